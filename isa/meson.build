@@ -1,0 +1,5 @@
+core_sources += files(
+  'ir.c',
+  'module.c',
+  'ops.c',
+)

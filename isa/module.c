@@ -1,0 +1,29 @@
+#include "isa/module.h"
+
+const struct kernel *module_kernel(struct module *module, size_t entry, struct error *error)
+{
+    struct entry *wanted = &module->entries.items[entry];
+    if (!wanted->kernel)
+        wanted->kernel = module->lift(module, entry, error);
+    return wanted->kernel;
+}
+
+void module_free(struct module *module)
+{
+    if (!module)
+        return;
+    EACH_ITEM (entry, module->entries) {
+        free(entry->name);
+        kernel_free(entry->kernel);
+    }
+    EACH_ITEM (variable, module->variables) {
+        free(variable->name);
+        free(variable->initial.items);
+        free(variable->relocations.items);
+    }
+    if (module->release)
+        module->release(module->reader);
+    free(module->entries.items);
+    free(module->variables.items);
+    free(module);
+}

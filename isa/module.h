@@ -1,0 +1,49 @@
+/* A file of kernels with their variables. Kernels are lifted to the IR only when asked for. */
+#pragma once
+
+#include "isa/ir.h"
+#include "util/error.h"
+
+/* Stores the address of variables[target], plus the addend, at an offset in an initialiser. */
+struct relocation {
+    uint64_t offset;
+    uint32_t target;
+    int64_t addend;
+    uint8_t size, shift; /* `size` bytes of the address, after a right shift by `shift` bits */
+    bool generic;        /* of a constant variable: its generic address and not its constant one */
+};
+
+struct variable {
+    char *name;
+    enum space space; /* global or const */
+    uint64_t size, align;
+    uint32_t offset;       /* for const: bank * CONST_BANK_SIZE + its place in the bank */
+    LIST(uint8_t) initial; /* the first bytes; the rest are zero */
+    LIST(struct relocation) relocations;
+};
+
+struct entry {
+    char *name;
+    struct kernel *kernel; /* once lifted */
+};
+
+struct module {
+    enum isa isa;
+    LIST(struct entry) entries;
+    LIST(struct variable) variables;
+
+    /* The reader's part. `lift` gives a kernel ready to run: it has its convergence barriers, and
+     * its registers are packed. */
+    struct kernel *(*lift)(struct module *module, size_t entry, struct error *error);
+    void (*release)(void *reader);
+    void *reader;
+};
+
+/* The readers. They copy what they keep; `name` is the file that errors speak of. */
+struct module *kir_read(const char *name, const char *text, struct error *error);
+struct module *ptx_read(const char *name, const char *text, struct error *error);
+struct module *cubin_read(const char *name, const void *bytes, size_t size, struct error *error);
+
+/* The module keeps the kernel. */
+const struct kernel *module_kernel(struct module *module, size_t entry, struct error *error);
+void module_free(struct module *module);

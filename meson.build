@@ -1,0 +1,62 @@
+project('warpsim', 'c',
+  version: '1.0.0',
+  meson_version: '>=0.61',
+  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+
+# Results are the same bits on every host, so the compiler may not fuse or reorder arithmetic.
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DWARPSIM_VERSION="@0@"'.format(meson.project_version()),
+  '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd',
+  '-fno-semantic-interposition', '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+includes = include_directories('.', 'include')
+libraries = [
+  cc.find_library('m'),
+  cc.find_library('dl', required: false),
+  dependency('threads'),
+  dependency('yaml-0.1'),
+  dependency('jansson'),
+  dependency('libelf'),
+  dependency('libzstd'),
+  dependency('liblz4'),
+]
+
+# Each folder adds its files to these.
+core_sources = []
+vector_sources = [] # compiled once for each vector width: see util/vector.h
+
+subdir('util')
+subdir('isa')
+subdir('sim')
+
+vector_widths = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  vector_widths += {
+    'avx2': ['-march=x86-64-v3'],
+    'avx512': ['-march=x86-64-v4', '-mprefer-vector-width=512'],
+  }
+endif
+vector_objects = []
+foreach width, flags : vector_sources.length() > 0 ? vector_widths : {}
+  vector_objects += static_library('vector_' + width, vector_sources,
+    c_args: ['-DVECTOR_WIDTH=' + width] + flags,
+    include_directories: includes, gnu_symbol_visibility: 'hidden',
+  ).extract_all_objects(recursive: false)
+endforeach
+
+core_library = static_library('warpsim_core', core_sources, objects: vector_objects,
+  include_directories: includes, dependencies: libraries, gnu_symbol_visibility: 'hidden',
+)
+core = declare_dependency(
+  link_with: core_library, include_directories: includes, dependencies: libraries,
+)
+
+check = dependency('check', required: get_option('tests'))
+if check.found()
+  subdir('tests')
+endif

@@ -1,0 +1,32 @@
+/* How many blocks fit on an SM, and whether a launch is allowed at all. */
+#pragma once
+
+#include "sim/settings.h"
+
+struct block_needs {
+    uint64_t threads;
+    uint64_t registers;    /* for each thread */
+    uint64_t shared_bytes; /* static and dynamic, without the system's reserve */
+};
+
+#define RESIDENCY_LIMITS(X) \
+    X(WARPS, "warps") X(BLOCKS, "blocks") X(REGISTERS, "registers") X(SHARED, "shared")
+#define AS_LIMIT(id, ...) LIMIT_##id,
+enum residency_limit { RESIDENCY_LIMITS(AS_LIMIT) LIMIT_COUNT };
+extern const char *const residency_limit_names[LIMIT_COUNT];
+
+struct occupancy {
+    unsigned blocks_per_sm; /* 0 when the block cannot launch */
+    unsigned warps_per_sm;
+    double percent;
+    enum residency_limit limited_by;
+    unsigned allowed[LIMIT_COUNT]; /* blocks, by each limit alone */
+    uint64_t carveout_bytes;       /* what shared memory takes out of L1 */
+};
+
+/* Assumes that the kernel has opted in to all of the shared memory. */
+struct occupancy occupancy_of(const struct settings *settings, struct block_needs needs);
+
+/* Fails with ERROR_LAUNCH_SIZE or ERROR_LAUNCH_RESOURCES, naming the limit. */
+bool launch_fits(const struct settings *settings, const uint32_t grid[3], const uint32_t block[3],
+                 struct block_needs needs, struct error *error);

@@ -1,0 +1,123 @@
+/* Every number that describes a GPU. The table drives parsing, range checks, --set and show. */
+#pragma once
+
+#include <stddef.h>
+
+#include "isa/ops.h"
+#include "util/error.h"
+
+// clang-format off
+
+/* X(group, name, kind, least, most, meaning). The key is "group.name". Times are SM cycles.
+ * The kinds: COUNT is a whole number, REAL any number, SWITCH true or false, WORD a short text. */
+#define SETTINGS(X)                                                                                                    \
+    X(gpu, clock_mhz,              REAL,  1, 100000,      "SM clock")                                                  \
+    X(gpu, memory_bytes,           COUNT, 1 << 20, 1e12,  "device memory")                                             \
+    X(gpu, compute_capability,     COUNT, 10, 999,        "major * 10 + minor, as programs are told it")               \
+    X(gpu, launch_cycles,          COUNT, 0, 1e7,         "what a launch takes beyond the time that SMs are busy")     \
+    X(gpu, control_bits,           SWITCH, 0, 1,          "time machine code by its stall counts, not a scoreboard")   \
+    X(limit, block_threads,        COUNT, 1, 2048,        "threads in a block")                                        \
+    X(limit, block_z,              COUNT, 1, 2048,        "a block's third dimension")                                 \
+    X(limit, grid_x,               COUNT, 1, 0x7fffffff,  "a grid's first dimension")                                  \
+    X(limit, grid_yz,              COUNT, 1, 0x7fffffff,  "a grid's other dimensions")                                 \
+    X(limit, thread_registers,     COUNT, 1, 4096,        "registers of a thread")                                     \
+    X(limit, block_shared_bytes,   COUNT, 0, 1 << 24,     "shared memory of a block without opting in to more")        \
+    X(dispatch, order,             WORD,  0, 0,           "which SM gets the next block: round-robin or fill")         \
+    X(dispatch, interval,          REAL,  0, 1e5,         "between two blocks, over the whole GPU")                    \
+    X(dispatch, warp_interval,     REAL,  0, 1e5,         "between the starts of two warps on one SM")                 \
+    X(dispatch, latency,           COUNT, 0, 1e6,         "from a block's end to the start of the one that replaces it") \
+    X(sm, count,                   COUNT, 1, 1024,        "SMs")                                                       \
+    X(sm, schedulers,              COUNT, 1, 8,           "warp schedulers of an SM, each with its own pipes")         \
+    X(sm, policy,                  WORD,  0, 0,           "the warp scheduling policy, unless --scheduler is given")   \
+    X(sm, warps,                   COUNT, 1, 64,          "resident warps")                                            \
+    X(sm, blocks,                  COUNT, 1, 64,          "resident blocks")                                           \
+    X(sm, registers,               COUNT, 32, 1 << 24,    "32-bit registers, divided evenly among the schedulers")     \
+    X(sm, register_unit,           COUNT, 1, 65536,       "registers are given to a warp in multiples of this")        \
+    X(sm, register_banks,          COUNT, 0, 8,           "banks that machine code reads operands from; 0 for no conflicts") \
+    X(sm, branch_cycles,           COUNT, 0, 1e4,         "added by a taken branch")                                   \
+    X(sm, switch_cycles,           COUNT, 0, 1e4,         "added when a warp diverges or changes to another path")     \
+    X(sm, barrier_cycles,          COUNT, 0, 1e4,         "from the last arrival at a barrier to its release")         \
+    X(sm, barrier_warp_cycles,     REAL,  0, 1e4,         "the barrier unit's time for each arriving warp")            \
+    X(shared, bytes,               COUNT, 0, 1 << 24,     "shared memory of an SM, at most")                           \
+    X(shared, unit,                COUNT, 1, 65536,       "shared memory is given to a block in multiples of this")    \
+    X(shared, reserved_bytes,      COUNT, 0, 65536,       "shared memory that the system takes for each block")        \
+    X(shared, carveouts_kib,       WORD,  0, 0,           "the sizes that it can take out of L1, such as '0 8 16'")    \
+    X(shared, banks,               COUNT, 1, 32,          "banks of four bytes")                                       \
+    X(shared, latency,             COUNT, 1, 1e4,         "from a load's issue to its use, without conflicts")         \
+    X(shared, atomic_cycles,       REAL,  0, 1e4,         "for each lane of an atomic in its busiest bank")            \
+    X(lsu, queue,                  COUNT, 1, 64,          "memory instructions that a scheduler can have waiting")     \
+    X(lsu, interval,               REAL,  0, 1e4,         "between two memory instructions of an SM")                  \
+    X(lsu, operand_cycles,         REAL,  0, 1e4,         "for a scheduler to send one register of addresses or data") \
+    X(lsu, return_bytes,           REAL,  1, 4096,        "a cycle, into one scheduler's registers")                   \
+    X(l1, bytes,                   COUNT, 0, 1 << 24,     "L1 data cache and shared memory together")                  \
+    X(l1, latency,                 COUNT, 1, 1e4,         "from a load's issue to its use, on a hit")                  \
+    X(l1, tag_lines,               REAL,  0.01, 32,       "lines looked up in a cycle")                                \
+    X(l1, data_bytes,              REAL,  1, 4096,        "a cycle, for L1 and shared memory together")                \
+    X(l1, requests,                COUNT, 1, 65536,       "requests that can wait to leave for L2")                    \
+    X(l1, request_interval,        REAL,  0, 1e4,         "between two requests to L2")                                \
+    X(l1, read_bytes,              REAL,  0.1, 4096,      "a cycle, from L2 to an SM")                                 \
+    X(l1, write_bytes,             REAL,  0.1, 4096,      "a cycle, from an SM to L2")                                 \
+    X(constant, bytes,             COUNT, 64, 1 << 20,    "the constant cache of an SM")                               \
+    X(constant, miss_cycles,       COUNT, 0, 1e5,         "added by a miss on a line that the SM has read before")     \
+    X(constant, cold_cycles,       COUNT, 0, 1e5,         "added by an SM's first read of a line")                     \
+    X(icache, bytes,               COUNT, 128, 1 << 26,   "the instruction cache of an SM")                            \
+    X(icache, miss_cycles,         COUNT, 0, 1e5,         "for a line that is not in it")                              \
+    X(icache, prefetch_lines,      COUNT, 0, 64,          "lines fetched along with a miss")                           \
+    X(l2, bytes,                   COUNT, 4096, 1 << 30,  "over all slices")                                           \
+    X(l2, slices,                  COUNT, 1, 512,         "over all partitions")                                       \
+    X(l2, partitions,              COUNT, 1, 2,           "a line homed in the far one is copied to the near one")     \
+    X(l2, latency,                 COUNT, 2, 1e5,         "from a load's issue to its use, on a hit in the near partition") \
+    X(l2, far_cycles,              COUNT, 0, 1e5,         "added by a trip to the far partition")                      \
+    X(l2, slice_bytes,             REAL,  0.1, 4096,      "a cycle, read or written by a slice")                       \
+    X(l2, request_interval,        REAL,  0, 1e4,         "between two requests at a slice")                           \
+    X(l2, link_bytes,              REAL,  0.1, 1e6,       "a cycle, each way between the partitions")                  \
+    X(l2, atomic_cycles,           REAL,  0, 1e4,         "a slice's time for an atomic on one sector")                \
+    X(l2, fence_cycles,            COUNT, 0, 1e5,         "a GPU-wide fence, once the warp's stores have landed")      \
+    X(l2, dirty_fraction,          REAL,  0, 1,           "of a set may be dirty before lines are written back")       \
+    X(dram, gb_per_s,              REAL,  0.01, 1e6,      "streaming reads")                                           \
+    X(dram, write_gb_per_s,        REAL,  0.01, 1e6,      "streaming writes")                                          \
+    X(dram, scattered_gb_per_s,    REAL,  0.01, 1e6,      "single accesses at random places")                          \
+    X(dram, access_bytes,          COUNT, 32, 128,        "the least that is read")                                    \
+    X(dram, latency,               COUNT, 0, 1e5,         "added by a miss in L2")                                     \
+    X(policy, fair_from_minimum,   SWITCH, 0, 1,          "fair: a new warp starts at the least count, not at zero")
+
+/* Each timing class has these too, as in "fp32.latency". */
+#define CLASS_SETTINGS(X)                                                                                              \
+    X(latency,  COUNT, 1, 1e4, "from issue to a dependent instruction's issue")                                        \
+    X(interval, REAL,  0, 1e4, "between two issues to one scheduler's pipe: 32 / lanes")
+
+// clang-format on
+
+enum { SETTING_WORD_SIZE = 64 };
+typedef uint64_t setting_COUNT;
+typedef double setting_REAL;
+typedef bool setting_SWITCH;
+typedef char setting_WORD[SETTING_WORD_SIZE];
+
+#define AS_SETTING_MEMBER(group, name, kind, ...) setting_##kind group##_##name;
+#define AS_CLASS_MEMBER(name, kind, ...) setting_##kind name;
+#define AS_ONE(...) +1
+
+enum { SETTING_COUNT = 0 SETTINGS(AS_ONE) + TIMING_COUNT * (0 CLASS_SETTINGS(AS_ONE)) };
+
+/* Where a value came from. */
+enum SMALL origin { ORIGIN_ASSUMED, ORIGIN_PUBLISHED, ORIGIN_MEASURED, ORIGIN_FITTED, ORIGIN_USER };
+
+/* Plain data: copy it freely. */
+struct settings {
+    setting_WORD name; /* "h100" */
+    setting_WORD card; /* as CUDA names the device */
+    SETTINGS(AS_SETTING_MEMBER)
+    struct {
+        CLASS_SETTINGS(AS_CLASS_MEMBER)
+    } timing[TIMING_COUNT];
+    enum origin origin[SETTING_COUNT];
+};
+
+/* A preset's name, in any letter case, or the path of a description. */
+bool settings_load(struct settings *settings, const char *name_or_path, struct error *error);
+bool settings_set(struct settings *settings, const char *key, const char *value,
+                  struct error *error);
+
+/* Checks the settings against each other, once they are all in. */
+bool settings_check(const struct settings *settings, struct error *error);

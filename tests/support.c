@@ -1,0 +1,88 @@
+/* Runs a file's tests and reports each as a line of TAP, which Meson counts. */
+#include "tests/support.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+#include "util/file.h"
+
+enum { TIMEOUT_SECONDS = 300 };
+static const char SKIPPED[] = "skipped: ";
+
+static LIST(char *) paths;
+static char *scratch_root;
+
+static const char *keep(char *path)
+{
+    return *LIST_ADD(paths) = path;
+}
+
+const char *source_path(const char *relative)
+{
+    return keep(text_format("%s/%s", SOURCE_ROOT, relative));
+}
+
+const char *scratch_path(const char *name)
+{
+    struct error error;
+    const char *folder = keep(text_format("%s/%d", scratch_root, (int)getpid()));
+    assert_ok(folder_create(folder, &error), error);
+    return keep(text_format("%s/%s", folder, name));
+}
+
+const char *scratch_file(const char *name, const char *text)
+{
+    struct error error;
+    const char *path = scratch_path(name);
+    assert_ok(file_write(path, text, strlen(text), &error), error);
+    return path;
+}
+
+/* Check has no notion of a skip, so it travels as a failure with a known message. */
+void skip_test(const char *reason)
+{
+    ck_abort_msg("%s%s", SKIPPED, reason);
+    abort();
+}
+
+static bool report(int number, TestResult *result)
+{
+    const char *message = tr_msg(result);
+    bool skipped = strncmp(message, SKIPPED, strlen(SKIPPED)) == 0;
+    bool failed = tr_rtype(result) != CK_PASS && !skipped;
+    printf("%s %d - %s:%d", failed ? "not ok" : "ok", number, tr_lfile(result), tr_lno(result));
+    if (skipped)
+        printf(" # SKIP %s", message + strlen(SKIPPED));
+    printf("\n");
+    if (failed)
+        fprintf(stderr, "%s:%d: %s\n", tr_lfile(result), tr_lno(result), message);
+    return failed;
+}
+
+int main(void)
+{
+    struct error error;
+    if (!(scratch_root = folder_temporary(&error))) {
+        fprintf(stderr, "%s\n", error.message);
+        return 1;
+    }
+    Suite *suite = suite_create("warpsim");
+    TCase *tests = tcase_create("all");
+    tcase_set_timeout(tests, TIMEOUT_SECONDS);
+    add_tests(tests);
+    suite_add_tcase(suite, tests);
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_SILENT);
+
+    int count = srunner_ntests_run(runner), failures = 0;
+    TestResult **results = srunner_results(runner);
+    printf("1..%d\n", count);
+    for (int i = 0; i < count; i++)
+        failures += report(i + 1, results[i]);
+    free(results);
+    srunner_free(runner);
+    folder_remove(scratch_root);
+    free(scratch_root);
+    return failures != 0;
+}

@@ -1,0 +1,24 @@
+/* What every Check suite shares. */
+#pragma once
+
+#include <check.h>
+#include <string.h>
+
+#include "util/error.h"
+
+/* Each test file defines this, and adds its tests to the case. */
+void add_tests(TCase *tests);
+
+/* A path in the source tree; it lasts until the test ends. */
+const char *source_path(const char *relative);
+
+/* A path in a folder that is this test's own and is removed afterwards; with `text`, a file. */
+const char *scratch_path(const char *name);
+const char *scratch_file(const char *name, const char *text);
+
+/* Ends the test, counted as skipped. */
+_Noreturn void skip_test(const char *reason);
+
+#define assert_ok(call, error) ck_assert_msg(call, "%s: %s", #call, (error).message)
+#define assert_contains(text, part) \
+    ck_assert_msg(strstr(text, part), "\"%.1500s\" lacks \"%s\"", text, part)

@@ -1,0 +1,1 @@
+suites += {'folder': 'util', 'tests': ['file', 'names']}

@@ -1,0 +1,168 @@
+#include "util/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+
+char *file_read(const char *path, size_t limit, size_t *size, struct error *error)
+{
+    enum { CHUNK = 1 << 16 };
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        error_set(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct stat status;
+    bool too_large = fstat(fileno(file), &status) == 0 && (size_t)status.st_size > limit;
+    LIST(char) bytes = {0};
+    do {
+        LIST_RESERVE(bytes, CHUNK + 1);
+        bytes.count += fread(bytes.items + bytes.count, 1, CHUNK, file);
+        too_large |= bytes.count > limit;
+    } while (!too_large && !feof(file) && !ferror(file));
+    int problem = ferror(file) ? errno : 0;
+    fclose(file);
+    if (problem || too_large) {
+        if (problem)
+            error_set(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(problem));
+        else
+            error_set(error, ERROR_INPUT, "%s is larger than the limit of %zu bytes", path, limit);
+        free(bytes.items);
+        return NULL;
+    }
+    bytes.items[bytes.count] = '\0';
+    if (size)
+        *size = bytes.count;
+    return bytes.items;
+}
+
+char *file_read_text(const char *path, size_t limit, struct error *error)
+{
+    size_t size;
+    char *text = file_read(path, limit, &size, error);
+    if (text && strlen(text) != size) {
+        error_set(error, ERROR_INPUT, "%s is not UTF-8 text: it holds NUL bytes, as UTF-16 does",
+                  path);
+        free(text);
+        return NULL;
+    }
+    if (text && strncmp(text, "\xef\xbb\xbf", 3) == 0)
+        memmove(text, text + 3, size - 2);
+    return text;
+}
+
+static bool cannot_write(struct output *output, struct error *error)
+{
+    error_set(error, ERROR_SYSTEM, "cannot write %s: %s", output->path, strerror(errno));
+    output_discard(output);
+    return false;
+}
+
+bool output_open(struct output *output, const char *path, struct error *error)
+{
+    if (strcmp(path, "-") == 0) {
+        *output = (struct output){.stream = stdout, .path = text_copy("standard output")};
+        return true;
+    }
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        *output = (struct output){.path = text_copy(path), .stream = fopen(path, "wbe")};
+        return output->stream || cannot_write(output, error);
+    }
+    /* Through a symbolic link, it is the file that is replaced and not the link. */
+    char *resolved = realpath(path, NULL);
+    *output = (struct output){.path = resolved ? resolved : text_copy(path)};
+    output->temporary = text_format("%s.%d.partial", output->path, (int)gettid());
+    output->stream = fopen(output->temporary, "wbe");
+    if (output->stream && exists)
+        fchmod(fileno(output->stream), old.st_mode);
+    return output->stream || cannot_write(output, error);
+}
+
+bool output_commit(struct output *output, struct error *error)
+{
+    if (fflush(output->stream) || ferror(output->stream))
+        return cannot_write(output, error);
+    if (output->temporary &&
+        (fsync(fileno(output->stream)) || rename(output->temporary, output->path)))
+        return cannot_write(output, error);
+    output_discard(output);
+    return true;
+}
+
+void output_discard(struct output *output)
+{
+    if (output->stream && output->stream != stdout)
+        fclose(output->stream);
+    if (output->temporary)
+        unlink(output->temporary);
+    free(output->path);
+    free(output->temporary);
+    *output = (struct output){0};
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    fwrite(bytes, 1, size, output.stream);
+    return output_commit(&output, error);
+}
+
+char *path_beside(const char *file, const char *path)
+{
+    const char *slash = strrchr(file, '/');
+    if (path[0] == '/' || !slash)
+        return text_copy(path);
+    return text_format("%.*s/%s", (int)(slash - file), file, path);
+}
+
+bool path_has_suffix(const char *path, const char *suffix)
+{
+    size_t length = strlen(path), tail = strlen(suffix);
+    return length >= tail && strcasecmp(path + length - tail, suffix) == 0;
+}
+
+bool folder_create(const char *path, struct error *error)
+{
+    char *prefix = text_format("%s/", path);
+    bool made = true;
+    for (char *slash = prefix; made && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(prefix, 0777) && errno != EEXIST)
+            made = error_set(error, ERROR_SYSTEM, "cannot create %s: %s", prefix, strerror(errno));
+        *slash = '/';
+    }
+    free(prefix);
+    return made;
+}
+
+char *folder_temporary(struct error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    char *path = text_format("%s/warpsim-XXXXXX", parent && *parent ? parent : P_tmpdir);
+    if (mkdtemp(path))
+        return path;
+    error_set(error, ERROR_SYSTEM, "cannot create %s: %s", path, strerror(errno));
+    free(path);
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}

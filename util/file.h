@@ -1,0 +1,34 @@
+/* Reading whole files, and writing them so that a failure never leaves half of one. */
+#pragma once
+
+#include <stddef.h>
+#include <stdio.h>
+
+#include "util/error.h"
+
+/* The file's bytes and a NUL after them; `size` may be NULL. Refuses more than `limit` bytes. */
+char *file_read(const char *path, size_t limit, size_t *size, struct error *error);
+
+/* The same without a UTF-8 byte-order mark. Refuses NUL bytes, which mean UTF-16 or no text. */
+char *file_read_text(const char *path, size_t limit, struct error *error);
+
+/* Writes go to a temporary file beside `path`, which replaces it on commit. The path "-" is
+ * standard output; a device or pipe is written directly. */
+struct output {
+    FILE *stream;
+    char *path, *temporary;
+};
+
+bool output_open(struct output *output, const char *path, struct error *error);
+bool output_commit(struct output *output, struct error *error);
+void output_discard(struct output *output); /* harmless when zeroed or committed */
+
+bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
+
+/* `path` as seen from the folder that holds `file`. */
+char *path_beside(const char *file, const char *path);
+bool path_has_suffix(const char *path, const char *suffix); /* in any letter case */
+
+bool folder_create(const char *path, struct error *error); /* with its parents */
+char *folder_temporary(struct error *error);
+void folder_remove(const char *path); /* with everything in it */
