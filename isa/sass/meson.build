@@ -1,0 +1,4 @@
+core_sources += files(
+  'cubin.c',
+  'target.c',
+)
