@@ -4,8 +4,14 @@
 #include "isa/ir.h"
 #include "util/error.h"
 
-/* Reads `add.rn.f32`. The error names the part that is wrong and the nearest valid one. */
+/* Reads `add.rn.f32`, and passes over what PTX adds that the IR has no use for (.sync, .v4). The
+ * error names the part that is wrong and the nearest valid one. */
 bool mnemonic_parse(const char *text, struct operation *operation, struct error *error);
+
+enum type type_named(const char *word); /* TYPE_NONE when it names none */
+
+/* Whether a list such as op_info.types, with spaces between its words, has this one. */
+bool word_listed(const char *list, const char *word);
 
 enum { MNEMONIC_SIZE = 96 };
 const char *mnemonic_format(struct operation operation, char text[MNEMONIC_SIZE]);
@@ -16,6 +22,20 @@ enum type operand_letter_type(struct operation operation, char letter);
 /* The letter of dst[index] or src[index], or 0 past the last. */
 char destination_letter(enum op op, unsigned index);
 char source_letter(enum op op, unsigned index);
+
+/* How many operands an operation takes. A vector has 1, 2 or 4. */
+struct operand_count {
+    unsigned least, most;
+    bool vector;
+};
+
+struct operand_count destination_count(struct operation operation);
+struct operand_count source_count(struct operation operation);
+unsigned op_addresses(enum op op);
+
+/* Whether values of two types take the same registers, and those in words: "a 64-bit value". */
+bool types_fit(enum type one, enum type other);
+const char *type_width_name(enum type type);
 
 /* Checks operand counts, kinds and widths against the table. */
 bool insn_verify(const struct insn *insn, struct error *error);
