@@ -121,3 +121,37 @@ bool settings_set(struct settings *settings, const char *key, const char *value,
 
 /* Checks the settings against each other, once they are all in. */
 bool settings_check(const struct settings *settings, struct error *error);
+
+enum setting_kind { SETTING_KIND_COUNT, SETTING_KIND_REAL, SETTING_KIND_SWITCH, SETTING_KIND_WORD };
+
+struct setting {
+    char key[SETTING_WORD_SIZE];
+    enum setting_kind kind;
+    double least, most;
+    const char *meaning;
+    size_t offset; /* in struct settings */
+};
+
+/* The rows of both tables, by an index below SETTING_COUNT, which also indexes settings.origin. */
+struct setting setting_at(size_t index);
+bool setting_find(const char *key, size_t *index, struct error *error);
+
+/* The value of any setting but a WORD, and of any setting as text that settings_set reads. */
+double setting_number(const struct settings *settings, size_t index);
+const char *setting_text(const struct settings *settings, size_t index, setting_WORD text);
+
+/* Like settings_set, for a number; a COUNT is rounded. */
+bool settings_put(struct settings *settings, const char *key, double value, enum origin origin,
+                  struct error *error);
+
+/* A description as a new string, with each value's origin and meaning; and the way back. */
+char *settings_describe(const struct settings *settings);
+bool settings_parse(struct settings *settings, const char *name, const char *text,
+                    struct error *error);
+
+/* The files of configs/gpus/, built in. A NULL name ends the list. */
+struct preset {
+    const char *name, *text;
+};
+extern const struct preset presets[];
+#define DEFAULT_GPU "h100"

@@ -116,6 +116,18 @@ bool file_write(const char *path, const void *bytes, size_t size, struct error *
     return output_commit(&output, error);
 }
 
+bool file_writable(const char *path, struct error *error)
+{
+    /* Opening and closing a pipe would end its reader's input. */
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return true;
+    struct output output;
+    bool opened = output_open(&output, path, error);
+    output_discard(&output);
+    return opened;
+}
+
 char *path_beside(const char *file, const char *path)
 {
     const char *slash = strrchr(file, '/');

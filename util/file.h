@@ -25,6 +25,9 @@ void output_discard(struct output *output); /* harmless when zeroed or committed
 
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
 
+/* Finds out now, and leaves nothing behind, whether output_open would succeed later. */
+bool file_writable(const char *path, struct error *error);
+
 /* `path` as seen from the folder that holds `file`. */
 char *path_beside(const char *file, const char *path);
 bool path_has_suffix(const char *path, const char *suffix); /* in any letter case */

@@ -1,0 +1,116 @@
+/* The commands and options of the program. These tables drive parsing and --help. */
+#pragma once
+
+#include <stdint.h>
+
+#include "util/alloc.h"
+#include "util/error.h"
+
+enum exit_status {
+    EXIT_OK = 0,
+    EXIT_FAILED = 1, /* a kernel fault or a failed comparison */
+    EXIT_USAGE = 2,  /* bad usage or bad input */
+    EXIT_NO_GPU = 77,
+};
+
+// clang-format off
+
+/* X(id, name, operands, summary). The function NAME_command, in cli/NAME.c, carries it out.
+ * A command takes a program to run if its operands mention "-- PROGRAM". */
+#define COMMANDS(X)                                                                                                    \
+    X(RUN,       run,       "CONFIG.yaml",                          "simulate the launches in a config file")          \
+    X(EXEC,      exec,      "-- PROGRAM [ARG...]",                  "run a CUDA program on the simulated GPU")         \
+    X(COMPARE,   compare,   "CONFIG.yaml... | -- PROGRAM [ARG...]", "run the same work under several schedulers")      \
+    X(OCCUPANCY, occupancy, "[KERNEL] --block N",                   "count the blocks that fit on an SM, and say why") \
+    X(VALIDATE,  validate,  "CONFIG.yaml... | -- PROGRAM [ARG...]", "check the simulator against the attached GPU, or a record of one") \
+    X(CALIBRATE, calibrate, "-o GPU.yaml",                          "measure the attached GPU and write its description") \
+    X(SHOW,      show,      "KERNEL | --gpu NAME|FILE",             "print a kernel, or a GPU's settings")
+
+#define IN_TIMED (IN_RUN | IN_EXEC | IN_COMPARE)
+#define IN_SIMULATING (IN_TIMED | IN_VALIDATE)
+#define IN_READING (IN_OCCUPANCY | IN_SHOW)
+
+/* X(id, name, letter or 0, argument or NULL, the commands that take it, help). Every value counts
+ * if the argument ends in "...", and otherwise the last one. */
+#define OPTIONS(X)                                                                                                     \
+    X(GPU,              "gpu",              0,   "NAME|FILE",    IN_SIMULATING | IN_READING,   "a preset or a description; the default is h100") \
+    X(SCHEDULER,        "scheduler",        0,   "NAME",         IN_SIMULATING,                "the warp scheduling policy; compare takes a list, as rr,lrf") \
+    X(SET,              "set",              0,   "KEY=VALUE...", IN_SIMULATING | IN_READING,   "override a GPU setting or one of a config's params") \
+    X(ISA,              "isa",              0,   "ptx|sass",     IN_SIMULATING | IN_READING,   "which form of a compiled kernel; the default is sass") \
+    X(FUNCTIONAL,       "functional",       0,   NULL,           IN_RUN | IN_EXEC | IN_VALIDATE, "results and instruction counts only, no timing") \
+    X(COLD,             "cold",             0,   NULL,           IN_SIMULATING,                "empty the caches before each launch")                 \
+    X(JOBS,             "jobs",             'j', "N",            IN_SIMULATING,                "host threads; never changes a result or a cycle count") \
+    X(LAUNCHES,         "launches",         0,   "RANGE",        IN_TIMED,                     "time only these launches, counted from 0, as 0,3-5,8-") \
+    X(KERNEL,           "kernel",           0,   "PATTERN",      IN_TIMED,                     "time only the kernels whose names match, as 'scan*'") \
+    X(MAX_INSTRUCTIONS, "max-instructions", 0,   "N",            IN_SIMULATING,                "stop a launch after this many warp instructions")     \
+    X(CHECK,            "check",            0,   NULL,           IN_RUN | IN_EXEC,             "find shared-memory races and reads of unwritten memory") \
+    X(AGAINST,          "against",          0,   "OLD.json",     IN_RUN,                       "fail if a kernel is slower than in this earlier report") \
+    X(MAX_SLOWDOWN,     "max-slowdown",     0,   "PCT",          IN_RUN,                       "how much slower --against allows; the default is 0")  \
+    X(BASELINE,         "baseline",         0,   "NAME",         IN_COMPARE,                   "the policy that speed-ups are over; the default is the first") \
+    X(BLOCK,            "block",            0,   "N",            IN_OCCUPANCY,                 "threads in a block, as 256 or 16x16")                 \
+    X(REGISTERS,        "registers",        0,   "N",            IN_OCCUPANCY,                 "registers of a thread; the default is the kernel's")  \
+    X(SHARED,           "shared",           0,   "BYTES",        IN_OCCUPANCY,                 "shared memory of a block, beyond the kernel's static") \
+    X(ENTRY,            "entry",            0,   "NAME",         IN_READING,                   "which of a file's kernels")                           \
+    X(AS,               "as",               0,   "ir|ptx",       IN_SHOW,                      "the language to print; the default is ir")            \
+    X(OUTPUT,           "output",           'o', "FILE",         IN_CALIBRATE,                 "where the description goes")                          \
+    X(JSON,             "json",             0,   "FILE",         IN_SIMULATING | IN_OCCUPANCY, "the report for scripts; - is standard output")        \
+    X(HELP,             "help",             'h', NULL,           ~0u,                          "print this help")
+
+// clang-format on
+
+#define AS_COMMAND(id, ...) COMMAND_##id,
+#define AS_COMMAND_BIT(id, ...) IN_##id = 1 << COMMAND_##id,
+#define AS_OPTION(id, ...) OPTION_##id,
+enum command { COMMANDS(AS_COMMAND) COMMAND_COUNT };
+enum { COMMANDS(AS_COMMAND_BIT) };
+enum option_id { OPTIONS(AS_OPTION) OPTION_COUNT };
+
+struct arguments {
+    enum command command;
+    LIST(const char *) operands;
+    char *const *program;                    /* what follows "--", to a NULL; NULL when absent */
+    LIST(const char *) values[OPTION_COUNT]; /* as given, in order; "" for a switch */
+};
+
+#define AS_COMMAND_FUNCTION(id, name, ...) int name##_command(const struct arguments *arguments);
+COMMANDS(AS_COMMAND_FUNCTION)
+
+struct command_info {
+    const char *name, *operands, *summary;
+    int (*function)(const struct arguments *arguments);
+};
+
+struct option_info {
+    const char *name;
+    char letter;
+    const char *argument;
+    unsigned commands;
+    const char *help;
+};
+
+extern const struct command_info command_table[COMMAND_COUNT];
+extern const struct option_info option_table[OPTION_COUNT];
+
+/* `words` begins with the command's name and ends with NULL. Free the arguments in any case. */
+bool arguments_parse(char *const *words, struct arguments *arguments, struct error *error);
+void arguments_free(struct arguments *arguments);
+
+/* NULL when the option was not given. */
+const char *option_text(const struct arguments *arguments, enum option_id option);
+
+/* These leave `value` alone when the option was not given. A real is finite and not negative; a
+ * choice is the index of one of the words that the table lists, as in "ptx|sass". */
+bool option_count(const struct arguments *arguments, enum option_id option, uint64_t least,
+                  uint64_t most, uint64_t *value, struct error *error);
+bool option_real(const struct arguments *arguments, enum option_id option, double *value,
+                 struct error *error);
+bool option_choice(const struct arguments *arguments, enum option_id option, unsigned *value,
+                   struct error *error);
+
+/* Prints the error on standard error and returns its exit status. */
+int fail(const struct error *error);
+__attribute__((format(printf, 1, 2))) int fail_usage(const char *format, ...);
+
+/* A file that comes with the program, in a new string. `relative` is its path in the build folder,
+ * such as "runtime/libcudart.so.13"; Meson installs it under helper_dir with the same path. */
+char *helper_path(const char *relative, struct error *error);

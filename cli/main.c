@@ -1,0 +1,119 @@
+/* The program's entry: help, the version, and the choice of a command. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/policies.h"
+#include "sim/settings.h"
+#include "util/file.h"
+
+int fail(const struct error *error)
+{
+    fflush(stdout);
+    fprintf(stderr, "warpsim: %s\n", error->message);
+    return error_is_fault(error) ? EXIT_FAILED : EXIT_USAGE;
+}
+
+int fail_usage(const char *format, ...)
+{
+    struct error error = {.kind = ERROR_INPUT};
+    va_list args;
+    va_start(args, format);
+    vsnprintf(error.message, sizeof error.message, format, args);
+    va_end(args);
+    return fail(&error);
+}
+
+char *helper_path(const char *relative, struct error *error)
+{
+    static const char *const folders[] = {".", HELPERS_FROM_BIN};
+    char *program = realpath("/proc/self/exe", NULL), *found = NULL;
+    for (size_t i = 0; program && !found && i < COUNT_OF(folders); i++) {
+        char *tail = text_format("%s/%s", folders[i], relative), *path = path_beside(program, tail);
+        found = realpath(path, NULL);
+        free(tail);
+        free(path);
+    }
+    free(program);
+    if (!found)
+        error_set(error, ERROR_SYSTEM, "this build of warpsim lacks %s", relative);
+    return found;
+}
+
+static void print_commands(FILE *out)
+{
+    fprintf(out, "warpsim simulates CUDA kernels on a GPU, cycle by cycle.\n\n"
+                 "usage: warpsim COMMAND [options]\n\n");
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        fprintf(out, "  %-10s %s\n", command_table[i].name, command_table[i].summary);
+    fprintf(out, "\n'warpsim COMMAND --help' lists a command's options; 'warpsim --version' prints "
+                 "the version.\n\n"
+                 "exit status: 0 success, 1 a kernel fault or a failed comparison, 2 bad usage or "
+                 "input,\n             77 validate found no GPU\n");
+}
+
+static void print_options(enum command command)
+{
+    const struct command_info *info = &command_table[command];
+    printf("warpsim %s: %s\n\nusage: warpsim %s [options] %s\n\n", info->name, info->summary,
+           info->name, info->operands);
+    for (const struct option_info *option = option_table; option < option_table + OPTION_COUNT;
+         option++) {
+        if (!(option->commands >> command & 1))
+            continue;
+        int used = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+        used += printf("--%s %s", option->name, option->argument ? option->argument : "");
+        printf("%*s %s\n", used < 28 ? 28 - used : 0, "", option->help);
+    }
+    if (option_table[OPTION_GPU].commands >> command & 1) {
+        printf("\nGPUs:");
+        for (const struct preset *preset = presets; preset->name; preset++)
+            printf(" %s", preset->name);
+        printf("\n");
+    }
+    if (option_table[OPTION_SCHEDULER].commands >> command & 1) {
+        printf("\nschedulers:\n");
+        for (const struct warpsim_policy *const *policy = builtin_policies; *policy; policy++)
+            printf("  %-10s %s\n", (*policy)->name, (*policy)->summary ? (*policy)->summary : "");
+    }
+}
+
+static int dispatch(char *const *words)
+{
+    if (!words[0]) {
+        print_commands(stderr);
+        return EXIT_USAGE;
+    }
+    if (!strcmp(words[0], "--help") || !strcmp(words[0], "-h") || !strcmp(words[0], "help")) {
+        if (words[1])
+            return dispatch((char *[]){words[1], "--help", NULL});
+        print_commands(stdout);
+        return EXIT_OK;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        printf("warpsim %s\n", WARPSIM_VERSION);
+        return EXIT_OK;
+    }
+    struct arguments arguments;
+    struct error error;
+    int status = EXIT_OK;
+    if (!arguments_parse(words, &arguments, &error))
+        status = fail(&error);
+    else if (option_text(&arguments, OPTION_HELP))
+        print_options(arguments.command);
+    else
+        status = command_table[arguments.command].function(&arguments);
+    arguments_free(&arguments);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argv + (argc > 0));
+    if ((fflush(stdout) || ferror(stdout)) && status == EXIT_OK)
+        return fail_usage("cannot write standard output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,162 @@
+#include "cli/simulation.h"
+
+#include <string.h>
+
+#include "sim/policies.h"
+#include "util/file.h"
+#include "util/names.h"
+
+enum { MAX_JOBS = 1024 };
+
+/* Every setting's key has a dot, and no parameter's name has one. */
+static bool assigns_setting(const char *assignment)
+{
+    return memchr(assignment, '.', strcspn(assignment, "="));
+}
+
+bool isa_from(const struct arguments *arguments, enum isa_choice *isa, struct error *error)
+{
+    static const enum isa_choice choices[] = {CHOOSE_PTX, CHOOSE_SASS, CHOOSE_DEFAULT};
+    unsigned choice = COUNT_OF(choices) - 1;
+    bool valid = option_choice(arguments, OPTION_ISA, &choice, error);
+    *isa = choices[choice];
+    return valid;
+}
+
+struct config *config_from(const struct arguments *arguments, const char *path, struct error *error)
+{
+    struct config_options options = {0};
+    if (!isa_from(arguments, &options.isa, error))
+        return NULL;
+    LIST(const char *) params = {0};
+    EACH_ITEM (assignment, arguments->values[OPTION_SET])
+        if (!assigns_setting(*assignment) && strchr(*assignment, '='))
+            *LIST_ADD(params) = *assignment;
+    *LIST_ADD(params) = NULL;
+    options.params = params.items;
+    struct config *config = config_read(path, options, error);
+    free(params.items);
+    for (size_t i = 0; config && i < config->sources.count; i++)
+        if (config->sources.items[i].note)
+            fprintf(stderr, "warpsim: %s\n", config->sources.items[i].note);
+    return config;
+}
+
+static bool param_is_used(const char *assignment, struct config *const *configs, size_t count,
+                          struct error *error)
+{
+    char *name = text_slice(assignment, strcspn(assignment, "="));
+    struct nearest nearest = {.wanted = name};
+    for (size_t i = 0; i < count; i++)
+        EACH_ITEM (param, configs[i]->params)
+            nearest_offer(&nearest, param->name);
+    bool used = false;
+    for (size_t i = 0; i < count; i++)
+        EACH_ITEM (param, configs[i]->params)
+            used |= strcmp(param->name, name) == 0;
+    if (!used) {
+        error_set(error, ERROR_INPUT, "--set: '%s' is neither a GPU setting nor a config parameter",
+                  name);
+        nearest_suggest(&nearest, error);
+    }
+    free(name);
+    return used;
+}
+
+bool params_all_used(const struct arguments *arguments, struct config *const *configs, size_t count,
+                     struct error *error)
+{
+    EACH_ITEM (assignment, arguments->values[OPTION_SET])
+        if (!assigns_setting(*assignment) && !param_is_used(*assignment, configs, count, error))
+            return false;
+    return true;
+}
+
+static bool assign_setting(struct settings *settings, const char *assignment, struct error *error)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return error_set(error, ERROR_INPUT, "--set takes KEY=VALUE, not '%s'", assignment);
+    if (!assigns_setting(assignment))
+        return true;
+    char *key = text_slice(assignment, equals - assignment);
+    bool assigned = settings_set(settings, key, equals + 1, error) || error_prefix(error, "--set: ");
+    free(key);
+    return assigned;
+}
+
+bool settings_from(const struct arguments *arguments, const struct config *config, const char *gpu,
+                   struct settings *settings, struct error *error)
+{
+    const char *given = option_text(arguments, OPTION_GPU);
+    const char *fallback = gpu ? gpu : config && config->gpu ? config->gpu : DEFAULT_GPU;
+    if (!settings_load(settings, given ? given : fallback, error) ||
+        !(config ? config_set(config, settings, error) : params_all_used(arguments, NULL, 0, error)))
+        return false;
+    EACH_ITEM (assignment, arguments->values[OPTION_SET])
+        if (!assign_setting(settings, *assignment, error))
+            return false;
+    return settings_check(settings, error);
+}
+
+bool simulation_from(const struct arguments *arguments, const struct config *config,
+                     const char *gpu, const char *scheduler, struct simulation *simulation,
+                     struct error *error)
+{
+    *simulation = (struct simulation){
+        .options = {.functional = option_text(arguments, OPTION_FUNCTIONAL),
+                    .cold = option_text(arguments, OPTION_COLD),
+                    .check = option_text(arguments, OPTION_CHECK)},
+        .timed = {option_text(arguments, OPTION_LAUNCHES), option_text(arguments, OPTION_KERNEL)},
+    };
+    struct run_options *options = &simulation->options;
+    uint64_t jobs = 0;
+    if (!settings_from(arguments, config, gpu, &simulation->settings, error) ||
+        !isa_from(arguments, &simulation->isa, error) ||
+        !selection_check(simulation->timed, error) ||
+        !option_count(arguments, OPTION_JOBS, 1, MAX_JOBS, &jobs, error) ||
+        !option_count(arguments, OPTION_MAX_INSTRUCTIONS, 1, UINT64_MAX, &options->max_instructions,
+                      error))
+        return false;
+    options->jobs = jobs;
+    if (!scheduler)
+        scheduler = option_text(arguments, OPTION_SCHEDULER);
+    if (!scheduler && config)
+        scheduler = config->scheduler;
+    options->policy = policy_find(scheduler ? scheduler : simulation->settings.sm_policy, error);
+    return options->policy;
+}
+
+json_t *simulation_report(const struct simulation *simulation, const char *workload,
+                          json_t *launches)
+{
+    const struct run_options *options = &simulation->options;
+    json_t *reproduce = json_pack("{sb sb sb}", "functional", options->functional, "cold",
+                                  options->cold, "check", options->check);
+    if (simulation->isa != CHOOSE_DEFAULT)
+        json_object_set_new(reproduce, "isa",
+                            json_string(isa_names[simulation->isa == CHOOSE_PTX ? ISA_PTX : ISA_SASS]));
+    if (simulation->timed.launches)
+        json_object_set_new(reproduce, "launches", json_text(simulation->timed.launches));
+    if (simulation->timed.kernel)
+        json_object_set_new(reproduce, "kernel", json_text(simulation->timed.kernel));
+    return report_create(workload, &simulation->settings, options->policy->name, reproduce, launches);
+}
+
+FILE *text_stream(const struct arguments *arguments)
+{
+    const char *json = option_text(arguments, OPTION_JSON);
+    return json && strcmp(json, "-") == 0 ? stderr : stdout;
+}
+
+bool outputs_writable(const struct arguments *arguments, struct error *error)
+{
+    const char *path = option_text(arguments, OPTION_JSON);
+    return !path || file_writable(path, error);
+}
+
+bool write_json_option(const struct arguments *arguments, const json_t *json, struct error *error)
+{
+    const char *path = option_text(arguments, OPTION_JSON);
+    return !path || json_write(path, json, error);
+}

@@ -1,0 +1,50 @@
+/* What the options that every simulating command shares come to. */
+#pragma once
+
+#include "cli/cli.h"
+#include "config/config.h"
+#include "config/selection.h"
+#include "report/report.h"
+#include "sim/gpu.h"
+
+/* Plain data, whose strings belong to the arguments. */
+struct simulation {
+    struct settings settings;
+    struct run_options options; /* its policy is never NULL */
+    enum isa_choice isa;
+    struct selection timed;
+};
+
+/* Reads a config with --isa, and with each --set whose key has no dot as a parameter. */
+struct config *config_from(const struct arguments *arguments, const char *path,
+                           struct error *error);
+
+/* Refuses a parameter in --set that none of these configs has. */
+bool params_all_used(const struct arguments *arguments, struct config *const *configs, size_t count,
+                     struct error *error);
+
+/* The GPU is --gpu, else `gpu`, else the config's, else h100; the config's `set` and then --set
+ * change it. Without a config, a parameter in --set is refused. `config` and `gpu` may be NULL. */
+bool settings_from(const struct arguments *arguments, const struct config *config, const char *gpu,
+                   struct settings *settings, struct error *error);
+
+bool isa_from(const struct arguments *arguments, enum isa_choice *isa, struct error *error);
+
+/* The policy is `scheduler`, else --scheduler, else the config's, else the GPU's own. All but the
+ * arguments may be NULL; `gpu` is as for settings_from. */
+bool simulation_from(const struct arguments *arguments, const struct config *config,
+                     const char *gpu, const char *scheduler, struct simulation *simulation,
+                     struct error *error);
+
+/* The report of these launches, whose reference it takes. `workload` names the config or program. */
+json_t *simulation_report(const struct simulation *simulation, const char *workload,
+                          json_t *launches);
+
+/* Where text for people goes: standard output, or standard error under `--json -`. */
+FILE *text_stream(const struct arguments *arguments);
+
+/* Refuses an output that cannot be written, before any long work. */
+bool outputs_writable(const struct arguments *arguments, struct error *error);
+
+/* Writes --json, if it was given. */
+bool write_json_option(const struct arguments *arguments, const json_t *json, struct error *error);

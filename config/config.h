@@ -1,0 +1,95 @@
+/* A config file, read and checked: buffers, kernels and the steps that use them. See
+ * docs/config.md for the format, and config/device.h to run one. */
+#pragma once
+
+#include "config/npy.h"
+#include "config/values.h"
+#include "isa/source.h"
+#include "sim/settings.h"
+
+struct config_buffer {
+    char *name;
+    unsigned line;
+    enum type type;
+    uint64_t count;
+    struct shape shape;
+    struct contents initial, expected;
+    struct tolerance tolerance;
+    uint64_t print; /* how many of its first values */
+    char *save;     /* a path, or NULL */
+};
+
+static inline uint64_t buffer_bytes(const struct config_buffer *buffer)
+{
+    return buffer->count * element_size(buffer->type);
+}
+
+/* A kernel file; there is one for each path and set of flags. */
+struct config_source {
+    char *path;
+    LIST(char *) nvcc_flags; /* its last item is NULL */
+    struct module *module;
+    char *note; /* why it runs from PTX, or NULL */
+};
+
+/* Bytes in which some 64-bit fields are the addresses of buffers, filled in when the step runs. */
+struct packed {
+    LIST(uint8_t) bytes;
+    LIST(struct packed_pointer {
+        size_t at, buffer;
+        uint64_t offset;
+    }) pointers;
+};
+
+struct config_symbol {
+    size_t variable; /* in the module's variables */
+    struct packed value;
+};
+
+struct config_launch {
+    size_t source, entry;
+    const struct kernel *kernel;
+    uint32_t grid[3], block[3];
+    uint64_t shared_bytes; /* dynamic */
+    uint32_t registers;    /* 0 for the kernel's own count */
+    bool cooperative;
+    struct packed arguments; /* kernel->param_bytes of them */
+    LIST(struct config_symbol) symbols;
+};
+
+struct config_step {
+    enum { STEP_LAUNCH, STEP_FILL, STEP_SWAP, STEP_REPEAT } kind;
+    unsigned line;
+    struct config_launch launch;
+    size_t buffer, other;     /* filled, swapped, or the flag of a repeat */
+    struct contents contents; /* of a fill */
+    uint64_t times;           /* of a repeat; with a flag, the most */
+    bool has_flag;
+    size_t body; /* a repeat covers this many of the steps after it */
+};
+
+struct config_assignment {
+    char *name, *value;
+};
+
+struct config {
+    char *path;
+    char *gpu, *scheduler;                           /* or NULL */
+    LIST(struct config_assignment) params, settings; /* a value is YAML text */
+    LIST(struct config_buffer) buffers;
+    LIST(struct config_source) sources;
+    LIST(struct config_step) steps;
+};
+
+struct config_options {
+    enum isa_choice isa;
+    /* "NAME=VALUE", to a NULL; or NULL. Names that the config lacks are for the caller to refuse. */
+    const char *const *params;
+};
+
+/* Paths in the result can be opened as they are. Every kernel that it launches is lifted. */
+struct config *config_read(const char *path, struct config_options options, struct error *error);
+void config_free(struct config *config);
+
+/* Applies the config's `set`. */
+bool config_set(const struct config *config, struct settings *settings, struct error *error);

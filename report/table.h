@@ -1,0 +1,25 @@
+/* Text tables whose columns fit their cells. */
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "util/alloc.h"
+
+/* `align` has an l or an r for each column. Cells fill the rows from left to right. */
+struct table {
+    const char *align;
+    LIST(char *) cells;
+};
+
+__attribute__((format(printf, 2, 3))) void table_add(struct table *table, const char *format, ...);
+void table_add_each(struct table *table, const char *const *cells); /* to a NULL */
+void table_print(struct table *table, FILE *out, int indent);       /* and empties it */
+
+/* These last until the end of the enclosing statement: printf("%s", grouped(n).text). */
+struct figure {
+    char text[48];
+};
+struct figure grouped(double count);     /* 1,234,567 */
+struct figure as_bytes(double bytes);    /* 1.50 MiB */
+struct figure as_time(double nanoseconds); /* 12.3 us */
