@@ -56,6 +56,8 @@ core = declare_dependency(
   link_with: core_library, include_directories: includes, dependencies: libraries,
 )
 
+subdir('validate')
+
 check = dependency('check', required: get_option('tests'))
 if check.found()
   subdir('tests')

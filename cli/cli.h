@@ -52,6 +52,17 @@ enum exit_status {
     X(SHARED,           "shared",           0,   "BYTES",        IN_OCCUPANCY,                 "shared memory of a block, beyond the kernel's static") \
     X(ENTRY,            "entry",            0,   "NAME",         IN_READING,                   "which of a file's kernels")                           \
     X(AS,               "as",               0,   "ir|ptx",       IN_SHOW,                      "the language to print; the default is ir")            \
+    X(DEVICE,           "device",           0,   "N",            IN_VALIDATE | IN_CALIBRATE,   "which of the attached GPUs; the default is 0")        \
+    X(TIMEOUT,          "timeout",          0,   "SECONDS",      IN_VALIDATE | IN_CALIBRATE,   "give up on a launch on the GPU after this long; the default is 60") \
+    X(REQUIRE_GPU,      "require-gpu",      0,   NULL,           IN_VALIDATE,                  "without a GPU, fail with status 1 and not 77")        \
+    X(RECORD,           "record",           0,   "FILE",         IN_VALIDATE,                  "save what the GPU did")                               \
+    X(SAMPLES,          "samples",          0,   "N",            IN_VALIDATE,                  "values of each buffer that --record keeps beside its hash") \
+    X(REPLAY,           "replay",           0,   "FILE",         IN_VALIDATE,                  "check against a record, with no GPU")                 \
+    X(NO_PROFILE,       "no-profile",       0,   NULL,           IN_VALIDATE,                  "leave out the slow pass under Nsight Compute")        \
+    X(MAX_CYCLE_ERROR,  "max-cycle-error",  0,   "PCT",          IN_VALIDATE,                  "fail if a kernel's cycles are off by more")           \
+    X(MAX_OCCUPANCY_ERROR, "max-occupancy-error", 0, "POINTS",   IN_VALIDATE,                  "fail if a kernel's achieved occupancy is off by more") \
+    X(TOLERANCE,        "tolerance",        0,   "RELATIVE",     IN_VALIDATE,                  "let a program's copies, read as f32, differ by this") \
+    X(JUNIT,            "junit",            0,   "FILE",         IN_VALIDATE,                  "the verdicts as JUnit XML")                           \
     X(OUTPUT,           "output",           'o', "FILE",         IN_CALIBRATE,                 "where the description goes")                          \
     X(JSON,             "json",             0,   "FILE",         IN_SIMULATING | IN_OCCUPANCY, "the report for scripts; - is standard output")        \
     X(HELP,             "help",             'h', NULL,           ~0u,                          "print this help")
