@@ -33,6 +33,7 @@ vector_sources = [] # compiled once for each vector width: see util/vector.h
 subdir('util')
 subdir('isa')
 subdir('sim')
+subdir('configs')
 
 vector_widths = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'

@@ -1,3 +1,6 @@
 core_sources += files(
+  'description.c',
+  'occupancy.c',
   'result.c',
+  'settings.c',
 )

@@ -27,6 +27,10 @@ struct occupancy {
 /* Assumes that the kernel has opted in to all of the shared memory. */
 struct occupancy occupancy_of(const struct settings *settings, struct block_needs needs);
 
+/* The least size of shared memory that holds `bytes`. False if shared.carveouts_kib is malformed.
+ */
+bool carveout_for(const struct settings *settings, uint64_t bytes, uint64_t *carveout);
+
 /* Fails with ERROR_LAUNCH_SIZE or ERROR_LAUNCH_RESOURCES, naming the limit. */
 bool launch_fits(const struct settings *settings, const uint32_t grid[3], const uint32_t block[3],
                  struct block_needs needs, struct error *error);

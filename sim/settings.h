@@ -140,6 +140,10 @@ bool setting_find(const char *key, size_t *index, struct error *error);
 double setting_number(const struct settings *settings, size_t index);
 const char *setting_text(const struct settings *settings, size_t index, setting_WORD text);
 
+bool setting_assign(struct settings *settings, size_t index, const char *value, enum origin origin,
+                    struct error *error);
+bool setting_word_parse(const char *text, setting_WORD word, struct error *error);
+
 /* Like settings_set, for a number; a COUNT is rounded. */
 bool settings_put(struct settings *settings, const char *key, double value, enum origin origin,
                   struct error *error);
@@ -154,4 +158,5 @@ struct preset {
     const char *name, *text;
 };
 extern const struct preset presets[];
+const struct preset *preset_find(const char *name); /* in any letter case; or NULL */
 #define DEFAULT_GPU "h100"

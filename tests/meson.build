@@ -7,6 +7,7 @@ support = static_library('test_support', 'support.c',
 suites = []
 
 subdir('util')
+subdir('sim')
 
 foreach suite : suites
   foreach name : suite['tests']

@@ -36,6 +36,6 @@ __attribute__((returns_nonnull)) void *list_grow(void *items, size_t *capacity, 
 /* The place of a new last item: `*LIST_ADD(list) = value`. Earlier items may move. */
 #define LIST_ADD(list) (LIST_RESERVE(list, 1), &(list).items[(list).count++])
 
-#define EACH_ITEM(item, list)                                                                      \
-    for (__typeof__((list).items) item = (list).items; item && item < (list).items + (list).count; \
-         item++)
+#define EACH_ITEM(item, list)                            \
+    for (__typeof__(&*(list).items) item = (list).items; \
+         item && item < (list).items + (list).count; item++)

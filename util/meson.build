@@ -3,6 +3,8 @@ core_sources += files(
   'error.c',
   'file.c',
   'names.c',
+  'number.c',
   'process.c',
   'vector.c',
+  'yaml.c',
 )

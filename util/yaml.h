@@ -10,7 +10,7 @@ enum {
     YAML_MAX_BYTES = 16 << 20,
     YAML_MAX_DEPTH = 32,
     YAML_MAX_NODES = 1 << 20, /* with every alias written out */
-    YAML_MAX_KEYS = 4096,     /* in one map, and anchors in one file */
+    YAML_MAX_KEYS = 4096,     /* in one map; also anchors and aliases in one file */
 };
 
 struct node;
@@ -49,7 +49,8 @@ __attribute__((format(printf, 3, 4))) bool node_error(const struct node *node, s
                                                       const char *format, ...);
 bool node_blame(const struct node *node, struct error *error);
 
-/* Refuses a node of another kind; a missing value passes as an empty list or map. `what` names it. */
+/* Refuses a node of another kind; a missing value passes as an empty list or map. `what` names it.
+ */
 bool node_is(const struct node *node, int kind, const char *what, struct error *error);
 
 /* Refuses anything but a map whose keys are among `keys`, which NULL ends. */

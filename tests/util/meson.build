@@ -1,1 +1,1 @@
-suites += {'folder': 'util', 'tests': ['file', 'names']}
+suites += {'folder': 'util', 'tests': ['file', 'names', 'number', 'yaml']}

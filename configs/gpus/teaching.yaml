@@ -1,0 +1,43 @@
+# A GPU small enough to follow on paper: one SM with one scheduler, and 8 FP32 lanes whose results
+# take 24 cycles. Launches, branches and instruction fetches cost nothing, and integer bookkeeping
+# is quick, so that 8 x 24 = 192 operations in flight are what saturates it.
+format: 1
+name: teaching
+
+assumed:
+  gpu.clock_mhz: 1000
+  gpu.launch_cycles: 0
+  gpu.control_bits: false
+  dispatch.interval: 0
+  dispatch.warp_interval: 0
+  dispatch.latency: 0
+  sm.count: 1
+  sm.schedulers: 1
+  sm.policy: rr
+  sm.register_banks: 0
+  sm.branch_cycles: 0
+  sm.switch_cycles: 0
+  sm.barrier_cycles: 0
+  sm.barrier_warp_cycles: 0
+  constant.miss_cycles: 0
+  constant.cold_cycles: 0
+  icache.miss_cycles: 0
+  l2.bytes: 1MiB
+  l2.slices: 1
+  l2.partitions: 1
+  l2.latency: 200
+  l2.far_cycles: 0
+  dram.gb_per_s: 32
+  dram.write_gb_per_s: 32
+  dram.scattered_gb_per_s: 32
+  dram.access_bytes: 32
+  dram.latency: 200
+  fp32: {latency: 24, interval: 4}
+  int: {latency: 1, interval: 1}
+  imad: {latency: 1, interval: 1}
+  imad_wide: {latency: 1, interval: 1}
+  uniform: {latency: 1, interval: 1}
+  special: {latency: 1, interval: 1}
+  constant: {latency: 1, interval: 1}
+  branch: {latency: 1, interval: 1}
+  barrier: {latency: 1, interval: 1}

@@ -1,0 +1,1 @@
+suites += {'folder': 'sim', 'tests': ['occupancy', 'settings']}
