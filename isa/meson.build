@@ -7,3 +7,18 @@ core_sources += files(
   'verify.c',
 )
 subdir('sass')
+
+core_sources += files(
+  'lanes/atomic.c',
+  'lanes/generic.c',
+  'lanes/mma.c',
+  'lanes/softfloat.c',
+  'row.c',
+)
+vector_sources += files(
+  'lanes/collective.c',
+  'lanes/hot_floats.c',
+  'lanes/hot_narrow.c',
+  'lanes/hot_wide.c',
+  'lanes/whole_rows.c',
+)

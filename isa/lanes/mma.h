@@ -1,0 +1,39 @@
+/* The shapes of mma, and how a tensor core adds.
+ *
+ * It multiplies exactly, aligns the products and C to the largest exponent among them, cuts each
+ * off MMA_FRACTION_BITS below that, and adds them all at once. A product's exponent is the sum of
+ * its factors', even when it comes to 2 or more. An f32 sum is truncated; an f16 one is rounded. */
+#pragma once
+
+#include "isa/lanes/lane.h"
+
+enum { MMA_COLUMNS = 8, MMA_MAX_ROWS = 16, MMA_MAX_DEPTH = 32, MMA_FRACTION_BITS = 25 };
+
+struct mma_shape {
+    unsigned rows, depth;
+    unsigned packed;                 /* elements of A or B in one operand */
+    unsigned a_operands, b_operands; /* the sources are A's, then B's, then C's */
+    unsigned c_operands;
+};
+
+ALWAYS_INLINE struct mma_shape mma_shape_of(struct operation o)
+{
+    struct mma_shape shape = {o.variant == VARIANT_M8N8K4 || o.variant == VARIANT_M8N8K16 ? 8 : 16};
+    switch (o.variant) {
+    case VARIANT_M8N8K4:
+    case VARIANT_M16N8K4: shape.depth = 4; break;
+    case VARIANT_M16N8K8: shape.depth = 8; break;
+    case VARIANT_M16N8K32: shape.depth = 32; break;
+    default: shape.depth = 16;
+    }
+    shape.packed = bits_of(o.second_type) == 8 ? 4 : bits_of(o.second_type) == 16 ? 2 : 1;
+    shape.b_operands = shape.depth / (4 * shape.packed);
+    shape.a_operands = shape.b_operands * shape.rows / 8;
+    shape.c_operands = shape.rows / (o.type == TYPE_F16 ? 8 : 4);
+    return shape;
+}
+
+ALWAYS_INLINE enum type mma_b_type(struct operation o)
+{
+    return o.third_type == TYPE_NONE ? o.second_type : o.third_type;
+}
