@@ -125,6 +125,8 @@ struct module *fatbin_read(const char *name, const void *bytes, size_t size, enu
     }
     struct module *module =
         isa == ISA_SASS ? cubin_read(name, code, size, error) : ptx_read(name, code, error);
+    if (module && !module->ptx_architecture)
+        module->ptx_architecture = image.header.architecture;
     free(code);
     return module;
 }

@@ -29,6 +29,7 @@ struct entry {
 
 struct module {
     enum isa isa;
+    uint32_t ptx_architecture; /* the 80 of compute_80; known for the modules of a fatbin */
     LIST(struct entry) entries;
     LIST(struct variable) variables;
 
