@@ -4,9 +4,11 @@ core_sources += files(
   'mnemonic.c',
   'module.c',
   'ops.c',
+  'passes.c',
   'verify.c',
 )
 subdir('sass')
+<<<<<<< Updated upstream
 
 core_sources += files(
   'lanes/atomic.c',
@@ -22,3 +24,6 @@ vector_sources += files(
   'lanes/hot_wide.c',
   'lanes/whole_rows.c',
 )
+=======
+subdir('passes')
+>>>>>>> Stashed changes

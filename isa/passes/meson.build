@@ -1,0 +1,9 @@
+core_sources += files(
+  'convergence.c',
+  'flow.c',
+  'graph.c',
+  'joins.c',
+  'liveness.c',
+  'packing.c',
+  'pressure.c',
+)
