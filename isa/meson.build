@@ -8,7 +8,6 @@ core_sources += files(
   'verify.c',
 )
 subdir('sass')
-<<<<<<< Updated upstream
 
 core_sources += files(
   'lanes/atomic.c',
@@ -24,6 +23,4 @@ vector_sources += files(
   'lanes/hot_wide.c',
   'lanes/whole_rows.c',
 )
-=======
 subdir('passes')
->>>>>>> Stashed changes
