@@ -1,0 +1,140 @@
+/* The layouts and constants of CUDA's runtime API, restated so that no Toolkit is needed to build.
+ * tests/runtime/abi.c holds each against the Toolkit's headers. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// clang-format off
+/* X(our name, CUDA's name, value) */
+#define CUDA_CONSTANTS(X)                                                                      \
+    X(COPY_HOST_TO_HOST,         cudaMemcpyHostToHost,                           0)            \
+    X(COPY_HOST_TO_DEVICE,       cudaMemcpyHostToDevice,                         1)            \
+    X(COPY_DEVICE_TO_HOST,       cudaMemcpyDeviceToHost,                         2)            \
+    X(COPY_DEVICE_TO_DEVICE,     cudaMemcpyDeviceToDevice,                       3)            \
+    X(COPY_DEFAULT,              cudaMemcpyDefault,                              4)            \
+    X(MEMORY_UNREGISTERED,       cudaMemoryTypeUnregistered,                     0)            \
+    X(MEMORY_HOST,               cudaMemoryTypeHost,                             1)            \
+    X(MEMORY_DEVICE,             cudaMemoryTypeDevice,                           2)            \
+    X(MEMORY_MANAGED,            cudaMemoryTypeManaged,                          3)            \
+    X(HOST_MAPPED,               cudaHostAllocMapped,                            2)            \
+    X(HOST_LAST_FLAG,            cudaHostAllocWriteCombined,                     4)            \
+    X(REGISTER_LAST_FLAG,        cudaHostRegisterReadOnly,                       8)            \
+    X(ATTACH_GLOBAL,             cudaMemAttachGlobal,                            1)            \
+    X(ATTACH_HOST,               cudaMemAttachHost,                              2)            \
+    X(STREAM_LEGACY,             cudaStreamLegacy,                               1)            \
+    X(STREAM_PER_THREAD,         cudaStreamPerThread,                            2)            \
+    X(STREAM_NON_BLOCKING,       cudaStreamNonBlocking,                          1)            \
+    X(CAPTURE_NONE,              cudaStreamCaptureStatusNone,                    0)            \
+    X(EVENT_NO_TIMING,           cudaEventDisableTiming,                         2)            \
+    X(EVENT_INTERPROCESS,        cudaEventInterprocess,                          4)            \
+    X(DEVICE_MAP_HOST,           cudaDeviceMapHost,                              8)            \
+    X(DEVICE_FLAGS,              cudaDeviceMask,                                 0xff)         \
+    X(CACHE_LAST_PREFERENCE,     cudaFuncCachePreferEqual,                       3)            \
+    X(BANKS_OF_FOUR_BYTES,       cudaSharedMemBankSizeFourByte,                  1)            \
+    X(DEVICE_LIMIT_STACK,        cudaLimitStackSize,                             0)            \
+    X(DEVICE_LIMIT_PRINTF,       cudaLimitPrintfFifoSize,                        1)            \
+    X(DEVICE_LIMIT_HEAP,         cudaLimitMallocHeapSize,                        2)            \
+    X(DEVICE_LIMIT_SYNC_DEPTH,   cudaLimitDevRuntimeSyncDepth,                   3)            \
+    X(DEVICE_LIMIT_PENDING,      cudaLimitDevRuntimePendingLaunchCount,          4)            \
+    X(DEVICE_LIMIT_L2_FETCH,     cudaLimitMaxL2FetchGranularity,                 5)            \
+    X(DEVICE_LIMIT_L2_PERSIST,   cudaLimitPersistingL2CacheSize,                 6)            \
+    X(FUNCTION_DYNAMIC_SHARED,   cudaFuncAttributeMaxDynamicSharedMemorySize,    8)            \
+    X(FUNCTION_CARVEOUT,         cudaFuncAttributePreferredSharedMemoryCarveout, 9)            \
+    X(FUNCTION_CLUSTER_FIRST,    cudaFuncAttributeClusterDimMustBeSet,           10)           \
+    X(FUNCTION_CLUSTER_LAST,     cudaFuncAttributeClusterSchedulingPolicyPreference, 15)       \
+    X(ATTRIBUTE_COOPERATIVE,     cudaLaunchAttributeCooperative,                 2)            \
+    X(ATTRIBUTE_CLUSTER,         cudaLaunchAttributeClusterDimension,            4)            \
+    X(ATTRIBUTE_TRIGGER_EVENT,   cudaLaunchAttributeProgrammaticEvent,           7)            \
+    X(ATTRIBUTE_START_EVENT,     cudaLaunchAttributeLaunchCompletionEvent,       12)           \
+    X(ATTRIBUTE_LAST,            cudaLaunchAttributeNvlinkUtilCentricScheduling, 16)           \
+    X(POOL_REUSE_FIRST,          cudaMemPoolReuseFollowEventDependencies,        1)            \
+    X(POOL_RELEASE_THRESHOLD,    cudaMemPoolAttrReleaseThreshold,                4)            \
+    X(POOL_RESERVED,             cudaMemPoolAttrReservedMemCurrent,              5)            \
+    X(POOL_RESERVED_HIGH,        cudaMemPoolAttrReservedMemHigh,                 6)            \
+    X(POOL_USED,                 cudaMemPoolAttrUsedMemCurrent,                  7)            \
+    X(POOL_USED_HIGH,            cudaMemPoolAttrUsedMemHigh,                     8)            \
+    X(ENTRY_POINT_FOUND,         cudaDriverEntryPointSuccess,                    0)            \
+    X(ENTRY_POINT_MISSING,       cudaDriverEntryPointSymbolNotFound,             1)            \
+    X(NO_DEVICE,                 cudaInvalidDeviceId,                            -2)           \
+    X(WRAPPER_LINKED,            FATBINC_LINK_VERSION,                           2)
+// clang-format on
+
+#define AS_CUDA_CONSTANT(ours, theirs, value) ours = value,
+enum { CUDA_CONSTANTS(AS_CUDA_CONSTANT) };
+
+/* The members keep CUDA's names. */
+struct cuda_dim3 {
+    unsigned x, y, z;
+};
+
+struct cuda_fatbin_wrapper {
+    int magic, version;
+    const void *data;
+    const void *const *filename_or_fatbins; /* when linked: the parts, up to a NULL */
+};
+
+struct cuda_extent {
+    size_t width, height, depth;
+};
+
+struct cuda_position {
+    size_t x, y, z;
+};
+
+struct cuda_pitched {
+    void *ptr;
+    size_t pitch, xsize, ysize;
+};
+
+struct cuda_copy_3d {
+    void *srcArray;
+    struct cuda_position srcPos;
+    struct cuda_pitched srcPtr;
+    void *dstArray;
+    struct cuda_position dstPos;
+    struct cuda_pitched dstPtr;
+    struct cuda_extent extent;
+    int kind;
+};
+
+/* CUDA 13 adds reserved space at the end. */
+struct cuda_pointer_attributes {
+    int type, device;
+    void *devicePointer, *hostPointer;
+};
+
+/* Reserved space follows, of a size that has varied. */
+struct cuda_function_attributes {
+    size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+    int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, cacheModeCA;
+    int maxDynamicSharedSizeBytes, preferredShmemCarveout;
+    int clusterDimMustBeSet, requiredClusterWidth, requiredClusterHeight, requiredClusterDepth;
+    int clusterSchedulingPolicyPreference, nonPortableClusterSizeAllowed;
+};
+
+union cuda_attribute_value {
+    char pad[64];
+    int cooperative;
+    struct cuda_dim3 clusterDim;
+    struct {
+        void *event;
+    } programmaticEvent, launchCompletionEvent;
+};
+
+struct cuda_launch_attribute {
+    int id;
+    union cuda_attribute_value val;
+};
+
+struct cuda_launch_config {
+    struct cuda_dim3 gridDim, blockDim;
+    size_t dynamicSmemBytes;
+    void *stream;
+    const struct cuda_launch_attribute *attrs;
+    unsigned numAttrs;
+};
+
+struct cuda_channel_format {
+    int x, y, z, w, f;
+};

@@ -1,0 +1,207 @@
+/* Copies and fills, in one, two and three dimensions. Each is checked against its buffers. */
+#include "runtime/memory.h"
+#include "runtime/modules.h"
+#include "runtime/streams.h"
+
+/* One side of a copy. */
+struct region {
+    char *start;
+    size_t pitch, slice; /* from one row to the next, and from one layer to the next */
+};
+
+static struct region rows(const void *start, size_t pitch)
+{
+    return (struct region){(char *)start, pitch};
+}
+
+static struct region layers(struct cuda_pitched memory, struct cuda_position at)
+{
+    size_t slice = memory.pitch * memory.ysize;
+    char *start = (char *)((uintptr_t)memory.ptr + at.z * slice + at.y * memory.pitch + at.x);
+    return (struct region){start, memory.pitch, slice};
+}
+
+static char *row_of(struct region region, struct cuda_extent extent, size_t row)
+{
+    return region.start + row / extent.height * region.slice + row % extent.height * region.pitch;
+}
+
+static bool is_empty(struct cuda_extent extent)
+{
+    return !extent.width || !extent.height || !extent.depth;
+}
+
+static cuda_status check_region(struct region region, struct cuda_extent extent, bool on_device)
+{
+    struct gpu_buffer buffer = memory_locate(region.start).buffer;
+    if (!buffer.start)
+        return require(region.start && !on_device);
+    size_t across, down, span;
+    bool overflows = __builtin_mul_overflow(extent.depth - 1, region.slice, &across) ||
+                     __builtin_mul_overflow(extent.height - 1, region.pitch, &down) ||
+                     __builtin_add_overflow(across, down, &span) ||
+                     __builtin_add_overflow(span, extent.width, &span);
+    if (!overflows && memory_holds(buffer, region.start, span))
+        return cudaSuccess;
+    job_note("a copy or fill from byte %td of a buffer of %zu bytes was refused: it passes the end",
+             region.start - buffer.start, (size_t)buffer.size);
+    return cudaErrorInvalidValue;
+}
+
+/* The link to the host is not modelled: every copy goes at the speed of the GPU's memory. */
+static void finish_writing(struct region to, struct cuda_extent extent)
+{
+    size_t count = extent.height * extent.depth;
+    if (memory_locate(to.start).buffer.start)
+        for (size_t row = 0; row < count; row++)
+            gpu_mark_written(session.gpu, row_of(to, extent, row), extent.width);
+    session.outside_ns += (double)(extent.width * count) / session.job.settings.dram_gb_per_s;
+}
+
+static cuda_status copy(struct region to, struct region from, struct cuda_extent extent,
+                        unsigned kind)
+{
+    if (kind > COPY_DEFAULT)
+        return cudaErrorInvalidMemcpyDirection;
+    if (is_empty(extent))
+        return cudaSuccess;
+    if (extent.width > to.pitch || extent.width > from.pitch)
+        return cudaErrorInvalidPitchValue;
+    bool both = kind == COPY_DEVICE_TO_DEVICE;
+    cuda_status status = check_region(to, extent, both || kind == COPY_HOST_TO_DEVICE)
+                             ?: check_region(from, extent, both || kind == COPY_DEVICE_TO_HOST);
+    if (status != cudaSuccess || session.fault != cudaSuccess)
+        return status;
+    for (size_t row = 0; row < extent.height * extent.depth; row++)
+        memmove(row_of(to, extent, row), row_of(from, extent, row), extent.width);
+    finish_writing(to, extent);
+    return cudaSuccess;
+}
+
+static cuda_status copy_2d(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                           size_t width, size_t height, unsigned kind)
+{
+    struct cuda_extent extent = {width, height, 1};
+    return copy(rows(to, to_pitch), rows(from, from_pitch), extent, kind);
+}
+
+static cuda_status copy_1d(void *to, const void *from, size_t size, unsigned kind)
+{
+    return copy_2d(to, size, from, size, size, 1, kind);
+}
+
+static cuda_status check_window(struct cuda_pitched memory, struct cuda_position at,
+                                struct cuda_extent extent)
+{
+    if (extent.width > memory.pitch)
+        return cudaErrorInvalidPitchValue;
+    return require(at.x <= memory.pitch - extent.width &&
+                   (extent.depth <= 1 || at.y + extent.height <= memory.ysize));
+}
+
+static cuda_status copy_3d(const struct cuda_copy_3d *what)
+{
+    if (!what || what->srcArray || what->dstArray)
+        return cudaErrorInvalidValue;
+    return check_window(what->dstPtr, what->dstPos, what->extent)
+               ?: check_window(what->srcPtr, what->srcPos, what->extent)
+               ?: copy(layers(what->dstPtr, what->dstPos), layers(what->srcPtr, what->srcPos),
+                       what->extent, what->kind);
+}
+
+/* `host_kind` is the one direction to or from the host that makes sense. */
+static cuda_status symbol_bytes(const void *symbol, size_t size, size_t offset, unsigned kind,
+                                unsigned host_kind, char **bytes)
+{
+    struct gpu_buffer buffer;
+    cuda_status status = variable_find(symbol, &buffer);
+    if (status != cudaSuccess)
+        return status;
+    if (offset > buffer.size || size > buffer.size - offset)
+        return cudaErrorInvalidValue;
+    *bytes = buffer.start + offset;
+    return kind == host_kind || kind >= COPY_DEVICE_TO_DEVICE ? cudaSuccess
+                                                              : cudaErrorInvalidMemcpyDirection;
+}
+
+static cuda_status copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset,
+                                  unsigned kind)
+{
+    char *to;
+    return symbol_bytes(symbol, size, offset, kind, COPY_HOST_TO_DEVICE, &to)
+               ?: copy_1d(to, from, size, kind);
+}
+
+static cuda_status copy_from_symbol(void *to, const void *symbol, size_t size, size_t offset,
+                                    unsigned kind)
+{
+    char *from;
+    return symbol_bytes(symbol, size, offset, kind, COPY_DEVICE_TO_HOST, &from)
+               ?: copy_1d(to, from, size, kind);
+}
+
+static cuda_status copy_peer(void *to, int to_device, const void *from, int from_device,
+                             size_t size)
+{
+    return check_device(to_device)
+               ?: check_device(from_device) ?: copy_1d(to, from, size, COPY_DEVICE_TO_DEVICE);
+}
+
+static cuda_status fill(struct region to, int value, struct cuda_extent extent)
+{
+    if (is_empty(extent))
+        return cudaSuccess;
+    cuda_status status = require(extent.width <= to.pitch || extent.height * extent.depth == 1)
+                             ?: check_region(to, extent, true);
+    if (status != cudaSuccess || session.fault != cudaSuccess)
+        return status;
+    for (size_t row = 0; row < extent.height * extent.depth; row++)
+        memset(row_of(to, extent, row), value, extent.width);
+    finish_writing(to, extent);
+    return cudaSuccess;
+}
+
+/* A call, its ...Async form, which takes a stream as well, and their per-thread forms. */
+#define WITH_ASYNC_FORM(name, frame, body, ...)                    \
+    API cuda_status name(__VA_ARGS__)                              \
+    {                                                              \
+        return frame(body);                                        \
+    }                                                              \
+    API cuda_status name##Async(__VA_ARGS__, const void *stream)   \
+    {                                                              \
+        return CALL(stream_check(stream) ?: (body));               \
+    }                                                              \
+    PER_THREAD_DEFAULT(name);                                      \
+    PER_THREAD_STREAM(name##Async)
+
+// clang-format off
+WITH_ASYNC_FORM(cudaMemcpy, SYNCHRONOUS_CALL, copy_1d(to, from, size, kind),
+                void *to, const void *from, size_t size, unsigned kind);
+WITH_ASYNC_FORM(cudaMemcpy2D, SYNCHRONOUS_CALL, copy_2d(to, to_pitch, from, pitch, width, height, kind),
+                void *to, size_t to_pitch, const void *from, size_t pitch, size_t width, size_t height, unsigned kind);
+WITH_ASYNC_FORM(cudaMemcpy3D, SYNCHRONOUS_CALL, copy_3d(what),
+                const struct cuda_copy_3d *what);
+WITH_ASYNC_FORM(cudaMemcpyToSymbol, SYNCHRONOUS_CALL, copy_to_symbol(symbol, from, size, offset, kind),
+                const void *symbol, const void *from, size_t size, size_t offset, unsigned kind);
+WITH_ASYNC_FORM(cudaMemcpyFromSymbol, SYNCHRONOUS_CALL, copy_from_symbol(to, symbol, size, offset, kind),
+                void *to, const void *symbol, size_t size, size_t offset, unsigned kind);
+WITH_ASYNC_FORM(cudaMemcpyPeer, CALL, copy_peer(to, to_device, from, from_device, size),
+                void *to, int to_device, const void *from, int from_device, size_t size);
+WITH_ASYNC_FORM(cudaMemset, CALL, fill(rows(to, size), value, (struct cuda_extent){size, 1, 1}),
+                void *to, int value, size_t size);
+WITH_ASYNC_FORM(cudaMemset2D, CALL, fill(rows(to, pitch), value, (struct cuda_extent){width, height, 1}),
+                void *to, size_t pitch, int value, size_t width, size_t height);
+WITH_ASYNC_FORM(cudaMemset3D, CALL, fill(layers(to, (struct cuda_position){0}), value, extent),
+                struct cuda_pitched to, int value, struct cuda_extent extent);
+// clang-format on
+
+/* The arguments that follow these differ between versions, and are only hints. */
+API cuda_status cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes,
+                                     size_t count)
+{
+    cuda_status status = CALL(require(to && from && sizes && count));
+    for (size_t i = 0; status == cudaSuccess && i < count; i++)
+        status = CALL(copy_1d(to[i], from[i], sizes[i], COPY_DEFAULT));
+    return status;
+}
+PER_THREAD_STREAM(cudaMemcpyBatchAsync);

@@ -1,0 +1,165 @@
+/* The attributes of kernels, and their occupancy. */
+#include "runtime/modules.h"
+#include "util/bits.h"
+
+static unsigned resident_blocks(const struct function *function, uint64_t threads,
+                                uint64_t dynamic_bytes)
+{
+    const struct kernel *kernel = function->kernel;
+    if (dynamic_bytes > (uint64_t)function->dynamic_shared_limit)
+        return 0;
+    struct block_needs needs = {threads, kernel->hardware_registers,
+                                kernel->shared_bytes + dynamic_bytes};
+    return occupancy_of(&session.job.settings, needs).blocks_per_sm;
+}
+
+static int most_threads(const struct function *function)
+{
+    uint64_t threads = session.job.settings.limit_block_threads;
+    if (function->kernel->max_threads)
+        threads = min_u64(threads, function->kernel->max_threads);
+    while (threads > 0 && resident_blocks(function, threads, 0) == 0)
+        threads = (threads - 1) / WARP_LANES * WARP_LANES;
+    return threads;
+}
+
+static size_t constant_bytes(const struct module *module)
+{
+    size_t end = 0;
+    EACH_ITEM (variable, module->variables)
+        if (variable->space == SPACE_CONST)
+            end = max_u64(end, variable->offset % CONST_BANK_SIZE + variable->size);
+    return end;
+}
+
+static struct cuda_function_attributes attributes_of(const struct function *function)
+{
+    return (struct cuda_function_attributes){
+        .sharedSizeBytes = function->kernel->shared_bytes,
+        .constSizeBytes = constant_bytes(function->module),
+        .localSizeBytes = function->kernel->local_bytes,
+        .maxThreadsPerBlock = most_threads(function),
+        .numRegs = function->kernel->hardware_registers,
+        .ptxVersion = function->module->ptx_architecture,
+        .binaryVersion = session.job.settings.gpu_compute_capability,
+        .maxDynamicSharedSizeBytes = function->dynamic_shared_limit,
+        .preferredShmemCarveout = function->carveout,
+    };
+}
+
+API cuda_status cudaFuncGetAttributes(struct cuda_function_attributes *attributes, const void *stub)
+{
+    struct function *function;
+    return CALL(function_find(stub, &function) ?: STORE(attributes, attributes_of(function)));
+}
+
+static cuda_status set_attribute(struct function *function, int attribute, int value)
+{
+    const struct settings *settings = &session.job.settings;
+    switch (attribute) {
+    case FUNCTION_DYNAMIC_SHARED:
+        if (value < 0 || function->kernel->shared_bytes + settings->shared_reserved_bytes + value >
+                             settings->shared_bytes)
+            return cudaErrorInvalidValue;
+        function->dynamic_shared_limit = value;
+        return cudaSuccess;
+    case FUNCTION_CARVEOUT:
+        if (value < -1 || value > 100)
+            return cudaErrorInvalidValue;
+        function->carveout = value;
+        return cudaSuccess;
+    case FUNCTION_CLUSTER_FIRST ... FUNCTION_CLUSTER_LAST:
+        job_stop_unsupported("a cluster attribute in cudaFuncSetAttribute", NULL, NO_CLUSTERS);
+    default: return cudaErrorInvalidValue;
+    }
+}
+
+API cuda_status cudaFuncSetAttribute(const void *stub, int attribute, int value)
+{
+    struct function *function;
+    return CALL(function_find(stub, &function) ?: set_attribute(function, attribute, value));
+}
+
+API cuda_status cudaKernelSetAttributeForDevice(const void *stub, int attribute, int value,
+                                                int device)
+{
+    return CALL(check_device(device)) ?: cudaFuncSetAttribute(stub, attribute, value);
+}
+
+/* A preference, which a card too is free to pass over. */
+API cuda_status cudaFuncSetCacheConfig(const void *stub, unsigned preference)
+{
+    struct function *function;
+    return CALL(function_find(stub, &function) ?: require(preference <= CACHE_LAST_PREFERENCE));
+}
+API_ALIAS(cudaFuncSetCacheConfig, cudaFuncSetSharedMemConfig);
+
+API cuda_status cudaFuncGetName(const char **name, const void *stub)
+{
+    struct function *function;
+    return CALL(function_find(stub, &function) ?: STORE(name, function->name));
+}
+
+static cuda_status describe_parameter(const struct kernel *kernel, size_t index, size_t *offset,
+                                      size_t *size)
+{
+    if (index >= kernel->params.count)
+        return cudaErrorInvalidValue;
+    if (size)
+        *size = kernel->params.items[index].size;
+    return STORE(offset, kernel->params.items[index].offset);
+}
+
+API cuda_status cudaFuncGetParamInfo(const void *stub, size_t index, size_t *offset, size_t *size)
+{
+    struct function *function;
+    return CALL(function_find(stub, &function)
+                    ?: describe_parameter(function->kernel, index, offset, size));
+}
+
+API cuda_status cudaGetKernel(const void **handle, const void *stub)
+{
+    struct function *function;
+    return CALL(function_find(stub, &function) ?: STORE(handle, stub));
+}
+API_ALIAS(cudaGetKernel, cudaGetFuncBySymbol);
+
+/* A stub asks once and keeps the answer, so this must succeed after a fault too. */
+API cuda_status __cudaGetKernel(const void **handle, const void *stub)
+{
+    return STORE(handle, stub);
+}
+
+API cuda_status cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *stub,
+                                                              int threads, size_t dynamic_bytes)
+{
+    struct function *function;
+    return CALL(function_find(stub, &function)
+                    ?: require(threads > 0)
+                    ?: STORE(blocks, resident_blocks(function, threads, dynamic_bytes)));
+}
+API_ALIAS(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
+          cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags);
+
+static size_t most_dynamic_bytes(const struct function *function, unsigned blocks, unsigned threads)
+{
+    size_t fits = 0, too_much = (size_t)function->dynamic_shared_limit + 1;
+    while (too_much - fits > 1) {
+        size_t middle = fits + (too_much - fits) / 2;
+        if (resident_blocks(function, threads, middle) >= blocks)
+            fits = middle;
+        else
+            too_much = middle;
+    }
+    return fits;
+}
+
+API cuda_status cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void *stub,
+                                                          int blocks, int threads)
+{
+    struct function *function;
+    return CALL(function_find(stub, &function)
+                    ?: require(blocks > 0 && threads > 0 &&
+                               resident_blocks(function, threads, 0) >= (unsigned)blocks)
+                    ?: STORE(bytes, most_dynamic_bytes(function, blocks, threads)));
+}

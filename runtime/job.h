@@ -1,0 +1,39 @@
+/* How `warpsim exec` and the libraries that it preloads talk: through two files in a folder that
+ * the environment names. The job goes in. The journal comes back, as lines of JSON that each
+ * process appends as it goes, so a crash loses nothing. */
+#pragma once
+
+#include <jansson.h>
+#include <limits.h>
+
+#include "isa/source.h"
+#include "sim/gpu.h"
+
+#define JOB_VARIABLE "WARPSIM_JOB"
+#define JOB_FILE "job"
+#define JOB_JOURNAL "journal"
+
+/* A line is an object with one of these keys. The last two come with the error's JOB_KIND. */
+#define JOB_LAUNCH "launch"
+#define JOB_NOTE "note"
+#define JOB_FAULT "fault" /* the program went on, with a sticky error */
+#define JOB_STOP "stop"   /* the program was ended */
+#define JOB_KIND "kind"
+
+/* Stored as its bytes: both sides are of one build. An empty string is an absent one. */
+struct job {
+    struct settings settings;
+    struct run_options run; /* without its pointers */
+    enum isa_choice isa;
+    char scheduler[PATH_MAX], launches[PATH_MAX], kernel[PATH_MAX];
+};
+
+void job_read(struct job *job);
+
+void job_launch(json_t *launch); /* takes the reference */
+__attribute__((format(printf, 1, 2))) void job_note(const char *format, ...);
+void job_fault(const struct error *error);
+_Noreturn void job_stop(const struct error *error);
+
+/* `caller` is the call's return address, or NULL. */
+_Noreturn void job_stop_unsupported(const char *call, const void *caller, const char *explanation);

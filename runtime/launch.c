@@ -1,0 +1,237 @@
+/* Launches. Each runs to its end inside the call. */
+#include "config/selection.h"
+#include "report/report.h"
+#include "runtime/device.h"
+#include "runtime/modules.h"
+#include "runtime/streams.h"
+
+static const int interrupts[] = {SIGINT, SIGTERM};
+
+static void on_interrupt(int signal)
+{
+    (void)signal;
+    session.interrupted = 1;
+}
+
+/* During a launch a signal stops the simulator, which then says where the warps are. */
+static bool simulate(const struct launch *launch, struct launch_result *result, struct error *error)
+{
+    struct sigaction ours = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
+    struct sigaction theirs[COUNT_OF(interrupts)];
+    for (size_t i = 0; i < COUNT_OF(interrupts); i++)
+        sigaction(interrupts[i], &ours, &theirs[i]);
+    bool finished = gpu_launch(session.gpu, launch, result, error);
+    for (size_t i = 0; i < COUNT_OF(interrupts) && !session.interrupted; i++)
+        sigaction(interrupts[i], &theirs[i], NULL);
+    return finished;
+}
+
+static cuda_status status_of(enum error_kind kind)
+{
+    switch (kind) {
+    case ERROR_LAUNCH_SIZE: return cudaErrorInvalidValue;
+    case ERROR_LAUNCH_RESOURCES: return cudaErrorLaunchOutOfResources;
+    case ERROR_LAUNCH_NOT_RESIDENT: return cudaErrorCooperativeLaunchTooLarge;
+    case ERROR_ADDRESS: return cudaErrorIllegalAddress;
+    case ERROR_MISALIGNED: return cudaErrorMisalignedAddress;
+    case ERROR_ASSERT: return cudaErrorAssert;
+    case ERROR_TRAP:
+    case ERROR_CHECK: return cudaErrorLaunchFailure;
+    case ERROR_DEADLOCK:
+    case ERROR_STOPPED: return cudaErrorLaunchTimeout;
+    default: return cudaErrorUnknown;
+    }
+}
+
+static cuda_status refuse(const struct function *function, const struct error *error,
+                          cuda_status status)
+{
+    char *name = demangle(function->name);
+    job_note("a launch of %s was refused: %s", name, error->message);
+    free(name);
+    return status;
+}
+
+/* A fault leaves the launch call successful, as on a card, where the kernel has yet to run. */
+static cuda_status launch_failed(const struct function *function, struct error *error)
+{
+    cuda_status status = status_of(error->kind);
+    if (status == cudaErrorUnknown || session.interrupted)
+        session_stop(error);
+    if (!error_is_fault(error))
+        return refuse(function, error, status);
+    if (status == cudaErrorLaunchTimeout && session.could_wait) {
+        /* The host might next wait for this kernel's answer, for ever. */
+        error_append(error, "\nIf the kernel waits for the host or for another stream, that is not "
+                            "supported: each launch runs alone, and ends inside its call.");
+        session_stop(error);
+    }
+    job_fault(error);
+    session.fault = status;
+    return cudaSuccess;
+}
+
+static bool is_timed(const struct function *function)
+{
+    const struct job *job = &session.job;
+    struct selection timed = {*job->launches ? job->launches : NULL,
+                              *job->kernel ? job->kernel : NULL};
+    return selection_has(timed, session.launches, function->name);
+}
+
+static void *pack_arguments(const struct kernel *kernel, void *const *values)
+{
+    char *packed = alloc_zeroed(kernel->param_bytes + 1, 1);
+    EACH_ITEM (param, kernel->params)
+        memcpy(packed + param->offset, *values++, param->size);
+    return packed;
+}
+
+static void report_launch(const struct launch_result *result)
+{
+    const struct settings *settings = &session.job.settings;
+    job_launch(launch_to_json(result));
+    session.launches++;
+    if (!result->timed) /* programs divide by elapsed times */
+        session.outside_ns += settings->gpu_launch_cycles * 1e3 / settings->gpu_clock_mhz;
+}
+
+static cuda_status run(const struct function *function, struct launch *launch, void *const *values)
+{
+    void *arguments = pack_arguments(function->kernel, values);
+    launch->arguments = arguments;
+    struct launch_result result = {0};
+    struct error error;
+    bool finished = simulate(launch, &result, &error);
+    free(arguments);
+    EACH_ITEM (byte, result.output)
+        *LIST_ADD(session.output) = *byte;
+    if (finished)
+        report_launch(&result);
+    launch_result_free(&result);
+    if (finished && session.interrupted)
+        finished = error_set(&error, ERROR_STOPPED, "interrupted");
+    return finished ? cudaSuccess : launch_failed(function, &error);
+}
+
+/* The limits that CUDA holds a launch to before it looks at the kernel's registers. */
+static cuda_status check_shape(const struct function *function, const struct launch *launch)
+{
+    struct error error;
+    struct block_needs least = {(uint64_t)launch->block[0] * launch->block[1] * launch->block[2], 1};
+    if (!launch_fits(&session.job.settings, launch->grid, launch->block, least, &error))
+        return refuse(function, &error,
+                      cuda_version < CUDA_13 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue);
+    if (launch->dynamic_shared_bytes <= (uint64_t)function->dynamic_shared_limit)
+        return cudaSuccess;
+    error_set(&error, ERROR_LAUNCH_SIZE,
+              "%zu bytes of dynamic shared memory are more than its limit of %d, which "
+              "cudaFuncAttributeMaxDynamicSharedMemorySize sets",
+              (size_t)launch->dynamic_shared_bytes, function->dynamic_shared_limit);
+    return refuse(function, &error, cudaErrorInvalidValue);
+}
+
+static cuda_status launch_kernel(const void *stub, struct cuda_launch_config config,
+                                 void *const *values, bool cooperative)
+{
+    struct function *function;
+    cuda_status status = function_find(stub, &function)
+                             ?: stream_check(config.stream)
+                             ?: require(values || function->kernel->params.count == 0);
+    if (status != cudaSuccess)
+        return status;
+    struct launch launch = {
+        .module = function->loaded,
+        .entry = function->entry,
+        .grid = {config.gridDim.x, config.gridDim.y, config.gridDim.z},
+        .block = {config.blockDim.x, config.blockDim.y, config.blockDim.z},
+        .dynamic_shared_bytes = config.dynamicSmemBytes,
+        .stack_bytes = device_limit(DEVICE_LIMIT_STACK),
+        .heap_bytes = device_limit(DEVICE_LIMIT_HEAP),
+        .cooperative = cooperative,
+        .functional = !is_timed(function),
+    };
+    session.could_wait |= (uintptr_t)config.stream == STREAM_PER_THREAD;
+    status = check_shape(function, &launch);
+    return status == cudaSuccess && session.fault == cudaSuccess ? run(function, &launch, values)
+                                                                 : status;
+}
+
+API cuda_status cudaLaunchKernel(const void *stub, struct cuda_dim3 grid, struct cuda_dim3 block,
+                                 void *const *values, size_t dynamic_bytes, void *stream)
+{
+    struct cuda_launch_config config = {grid, block, dynamic_bytes, stream};
+    return CALL(launch_kernel(stub, config, values, false));
+}
+PER_THREAD_STREAM(cudaLaunchKernel);
+API_ALIAS(cudaLaunchKernel, __cudaLaunchKernel);
+API_ALIAS(cudaLaunchKernel, __cudaLaunchKernel_ptsz);
+
+API cuda_status cudaLaunchCooperativeKernel(const void *stub, struct cuda_dim3 grid,
+                                            struct cuda_dim3 block, void *const *values,
+                                            size_t dynamic_bytes, void *stream)
+{
+    struct cuda_launch_config config = {grid, block, dynamic_bytes, stream};
+    return CALL(launch_kernel(stub, config, values, true));
+}
+PER_THREAD_STREAM(cudaLaunchCooperativeKernel);
+
+/* The attributes not named here are hints, or allow an overlap that never happens. */
+static cuda_status launch_with_attributes(const struct cuda_launch_config *config, const void *stub,
+                                          void *const *values, const void *caller)
+{
+    bool cooperative = false;
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        const struct cuda_launch_attribute *attribute = &config->attrs[i];
+        struct cuda_dim3 cluster = attribute->val.clusterDim;
+        if (attribute->id == ATTRIBUTE_COOPERATIVE)
+            cooperative = attribute->val.cooperative;
+        if (attribute->id == ATTRIBUTE_CLUSTER && (cluster.x | cluster.y | cluster.z) > 1)
+            job_stop_unsupported("cudaLaunchKernelExC with a cluster size", caller, NO_CLUSTERS);
+    }
+    cuda_status status = launch_kernel(stub, *config, values, cooperative);
+    for (unsigned i = 0; i < config->numAttrs && status == cudaSuccess; i++) {
+        const struct cuda_launch_attribute *attribute = &config->attrs[i];
+        if (attribute->id == ATTRIBUTE_TRIGGER_EVENT)
+            status = event_record(attribute->val.programmaticEvent.event);
+        if (attribute->id == ATTRIBUTE_START_EVENT)
+            status = event_record(attribute->val.launchCompletionEvent.event);
+    }
+    return status;
+}
+
+API cuda_status cudaLaunchKernelExC(const struct cuda_launch_config *config, const void *stub,
+                                    void *const *values)
+{
+    return CALL(require(config && (config->attrs || config->numAttrs == 0))
+                    ?: launch_with_attributes(config, stub, values, __builtin_return_address(0)));
+}
+PER_THREAD_STREAM(cudaLaunchKernelExC);
+
+/* What <<<...>>> holds waits here while the arguments are computed, which may launch too. */
+enum { MAX_PENDING = 64 };
+static _Thread_local struct cuda_launch_config pending[MAX_PENDING];
+static _Thread_local unsigned pending_count;
+
+API cuda_status __cudaPushCallConfiguration(struct cuda_dim3 grid, struct cuda_dim3 block,
+                                            size_t dynamic_bytes, void *stream)
+{
+    if (pending_count == MAX_PENDING)
+        job_stop_unsupported("a launch", __builtin_return_address(0),
+                             "too many launches are nested in each other's arguments");
+    pending[pending_count++] = (struct cuda_launch_config){grid, block, dynamic_bytes, stream};
+    return cudaSuccess;
+}
+
+API cuda_status __cudaPopCallConfiguration(struct cuda_dim3 *grid, struct cuda_dim3 *block,
+                                           size_t *dynamic_bytes, void **stream)
+{
+    if (pending_count == 0)
+        return CALL(cudaErrorMissingConfiguration);
+    struct cuda_launch_config config = pending[--pending_count];
+    *grid = config.gridDim;
+    *block = config.blockDim;
+    *dynamic_bytes = config.dynamicSmemBytes;
+    *stream = config.stream;
+    return cudaSuccess;
+}

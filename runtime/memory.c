@@ -1,0 +1,266 @@
+/* Device, managed, pinned and registered memory. */
+#include "runtime/memory.h"
+
+#include <uthash.h>
+
+#include "runtime/modules.h"
+#include "runtime/streams.h"
+#include "util/bits.h"
+
+enum { PITCH_ALIGNMENT = 512 };
+
+/* Buffers with no record here are the GPU's own: variables, and the heap of malloc in kernels. */
+struct allocation {
+    void *start;
+    size_t size;
+    int type;
+    unsigned flags;
+    bool registered;
+    struct pool *pool;
+    UT_hash_handle hh;
+};
+
+static struct allocation *allocations;
+
+static struct allocation *allocation_at(const void *start)
+{
+    struct allocation *allocation;
+    HASH_FIND_PTR(allocations, &start, allocation);
+    return allocation;
+}
+
+struct located memory_locate(const void *address)
+{
+    struct gpu_buffer buffer = gpu_buffer_at(session.gpu, address);
+    if (!buffer.start)
+        return (struct located){buffer, MEMORY_UNREGISTERED};
+    const struct allocation *allocation = allocation_at(buffer.start);
+    return (struct located){buffer, allocation                          ? allocation->type
+                                    : variable_is_managed(buffer.start) ? MEMORY_MANAGED
+                                                                        : MEMORY_DEVICE};
+}
+
+bool memory_holds(struct gpu_buffer buffer, const void *address, size_t size)
+{
+    return buffer.start && size <= buffer.size - ((const char *)address - buffer.start);
+}
+
+static void remember(struct allocation allocation)
+{
+    struct allocation *kept = alloc_copy(&allocation, sizeof allocation);
+    HASH_ADD_PTR(allocations, start, kept);
+    if (allocation.pool)
+        pool_add_use(allocation.pool, allocation.size);
+    if (allocation.type != MEMORY_DEVICE) {
+        /* The host writes these with plain stores, which nothing sees. */
+        gpu_mark_written(session.gpu, allocation.start, allocation.size);
+        session.could_wait = true;
+    }
+}
+
+static cuda_status allocate(void **pointer, const char *call, struct allocation allocation)
+{
+    if (!pointer)
+        return cudaErrorInvalidValue;
+    *pointer = NULL;
+    if (allocation.size == 0)
+        return cudaSuccess;
+    struct error error;
+    if (!(allocation.start = gpu_alloc(session.gpu, allocation.size, call, &error))) {
+        job_note("%s failed: %s", call, error.message);
+        return cudaErrorMemoryAllocation;
+    }
+    remember(allocation);
+    *pointer = allocation.start;
+    return cudaSuccess;
+}
+
+static cuda_status release(struct allocation *allocation)
+{
+    gpu_free(session.gpu, allocation->start);
+    if (allocation->pool)
+        pool_add_use(allocation->pool, -(int64_t)allocation->size);
+    HASH_DEL(allocations, allocation);
+    free(allocation);
+    return cudaSuccess;
+}
+
+void memory_reset(void)
+{
+    while (allocations)
+        release(allocations); // NOLINT(clang-analyzer-unix.Malloc): misreads uthash
+}
+
+cuda_status memory_allocate(void **pointer, size_t size, const char *call, struct pool *pool)
+{
+    return allocate(pointer, call,
+                    (struct allocation){.size = size, .type = MEMORY_DEVICE, .pool = pool});
+}
+
+static cuda_status free_allocated(void *pointer, bool pinned)
+{
+    if (!pointer)
+        return cudaSuccess;
+    struct allocation *allocation = allocation_at(pointer);
+    if (!allocation || allocation->registered || (allocation->type == MEMORY_HOST) != pinned)
+        return cudaErrorInvalidValue;
+    return release(allocation);
+}
+
+cuda_status memory_free(void *pointer)
+{
+    return free_allocated(pointer, false);
+}
+
+API cuda_status cudaMalloc(void **pointer, size_t size)
+{
+    return CALL(memory_allocate(pointer, size, "cudaMalloc", NULL));
+}
+
+API cuda_status cudaFree(void *pointer)
+{
+    return pointer ? SYNCHRONOUS_CALL(memory_free(pointer)) : CALL(cudaSuccess);
+}
+
+static cuda_status allocate_pitched(void **pointer, size_t *pitch, struct cuda_extent extent,
+                                    const char *call)
+{
+    size_t row = round_up(extent.width, PITCH_ALIGNMENT), size;
+    if (row < extent.width || __builtin_mul_overflow(row, extent.height, &size) ||
+        __builtin_mul_overflow(size, extent.depth, &size))
+        return cudaErrorMemoryAllocation;
+    return STORE(pitch, size ? row : 0) ?: memory_allocate(pointer, size, call, NULL);
+}
+
+API cuda_status cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height)
+{
+    struct cuda_extent extent = {width, height, 1};
+    return CALL(allocate_pitched(pointer, pitch, extent, "cudaMallocPitch"));
+}
+
+API cuda_status cudaMalloc3D(struct cuda_pitched *memory, struct cuda_extent extent)
+{
+    struct cuda_pitched made = {.xsize = extent.width, .ysize = extent.height};
+    return CALL(require(memory)
+                    ?: allocate_pitched(&made.ptr, &made.pitch, extent, "cudaMalloc3D")
+                    ?: STORE(memory, made));
+}
+
+API cuda_status cudaMallocManaged(void **pointer, size_t size, unsigned flags)
+{
+    struct allocation managed = {.size = size, .type = MEMORY_MANAGED};
+    return CALL(require(flags == ATTACH_GLOBAL || flags == ATTACH_HOST)
+                    ?: allocate(pointer, "cudaMallocManaged", managed));
+}
+
+API cuda_status cudaHostAlloc(void **pointer, size_t size, unsigned flags)
+{
+    struct allocation pinned = {.size = size, .type = MEMORY_HOST, .flags = flags};
+    return CALL(require(flags < 2 * HOST_LAST_FLAG) ?: allocate(pointer, "cudaHostAlloc", pinned));
+}
+
+API cuda_status cudaMallocHost(void **pointer, size_t size)
+{
+    return cudaHostAlloc(pointer, size, 0);
+}
+
+API cuda_status cudaFreeHost(void *pointer)
+{
+    return SYNCHRONOUS_CALL(free_allocated(pointer, true));
+}
+
+static cuda_status register_host(void *memory, size_t size, unsigned flags)
+{
+    const struct allocation *there = allocation_at(memory_locate(memory).buffer.start);
+    if (!memory || !size || flags >= 2 * REGISTER_LAST_FLAG || (there && !there->registered))
+        return cudaErrorInvalidValue;
+    if (!gpu_adopt(session.gpu, memory, size, "cudaHostRegister"))
+        return cudaErrorHostMemoryAlreadyRegistered;
+    remember((struct allocation){memory, size, MEMORY_HOST, flags, .registered = true});
+    return cudaSuccess;
+}
+
+API cuda_status cudaHostRegister(void *memory, size_t size, unsigned flags)
+{
+    return CALL(register_host(memory, size, flags));
+}
+
+static cuda_status unregister_host(void *memory)
+{
+    struct allocation *allocation = allocation_at(memory);
+    if (allocation && allocation->registered)
+        return release(allocation);
+    return !memory || memory_locate(memory).buffer.start ? cudaErrorInvalidValue
+                                                         : cudaErrorHostMemoryNotRegistered;
+}
+
+API cuda_status cudaHostUnregister(void *memory)
+{
+    return SYNCHRONOUS_CALL(unregister_host(memory));
+}
+
+API cuda_status cudaHostGetDevicePointer(void **pointer, void *host, unsigned flags)
+{
+    return CALL(require(!flags && memory_locate(host).type == MEMORY_HOST) ?: STORE(pointer, host));
+}
+
+API cuda_status cudaHostGetFlags(unsigned *flags, void *host)
+{
+    return CALL(require(memory_locate(host).type == MEMORY_HOST)
+                    ?: STORE(flags,
+                             allocation_at(memory_locate(host).buffer.start)->flags | HOST_MAPPED));
+}
+
+static struct cuda_pointer_attributes attributes_of(void *pointer)
+{
+    int type = memory_locate(pointer).type;
+    return (struct cuda_pointer_attributes){
+        .type = type,
+        .device = type == MEMORY_UNREGISTERED ? NO_DEVICE : 0,
+        .devicePointer = type == MEMORY_UNREGISTERED ? NULL : pointer,
+        .hostPointer = type == MEMORY_DEVICE ? NULL : pointer,
+    };
+}
+
+API cuda_status cudaPointerGetAttributes(struct cuda_pointer_attributes *attributes, void *pointer)
+{
+    return QUERY(STORE(attributes, attributes_of(pointer)));
+}
+
+static cuda_status count_memory(size_t *available, size_t *total)
+{
+    uint64_t all = session.job.settings.gpu_memory_bytes;
+    if (available)
+        *available = all - min_u64(all, gpu_bytes_allocated(session.gpu));
+    if (total)
+        *total = all;
+    return cudaSuccess;
+}
+
+API cuda_status cudaMemGetInfo(size_t *available, size_t *total)
+{
+    return CALL(count_memory(available, total));
+}
+
+static cuda_status check_managed(const void *memory, size_t size)
+{
+    struct located place = memory_locate(memory);
+    return require(place.type == MEMORY_MANAGED && memory_holds(place.buffer, memory, size));
+}
+
+/* Managed memory never moves, so advice on where to keep it, in any version's form, is not read. */
+API cuda_status cudaMemAdvise(const void *memory, size_t size)
+{
+    return CALL(require(size > 0) ?: check_managed(memory, size));
+}
+API_ALIAS(cudaMemAdvise, cudaMemAdvise_v2);
+API_ALIAS(cudaMemAdvise, cudaMemPrefetchAsync);
+API_ALIAS(cudaMemAdvise, cudaMemPrefetchAsync_ptsz);
+API_ALIAS(cudaMemAdvise, cudaMemPrefetchAsync_v2);
+API_ALIAS(cudaMemAdvise, cudaMemPrefetchAsync_v2_ptsz);
+
+API cuda_status cudaStreamAttachMemAsync(const void *stream, const void *memory, size_t size)
+{
+    return CALL(stream_check(stream) ?: check_managed(memory, size));
+}
+PER_THREAD_STREAM(cudaStreamAttachMemAsync);

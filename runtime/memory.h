@@ -1,0 +1,22 @@
+/* The memory that a program has allocated or registered. */
+#pragma once
+
+#include "runtime/session.h"
+
+struct pool;
+
+/* The buffer around an address, and which of the MEMORY_ types it has. */
+struct located {
+    struct gpu_buffer buffer;
+    int type;
+};
+struct located memory_locate(const void *address);
+
+/* Whether the bytes from `address` on lie within the buffer around it. */
+bool memory_holds(struct gpu_buffer buffer, const void *address, size_t size);
+
+cuda_status memory_allocate(void **pointer, size_t size, const char *call, struct pool *pool);
+cuda_status memory_free(void *pointer);
+void memory_reset(void);
+
+void pool_add_use(struct pool *pool, int64_t bytes);

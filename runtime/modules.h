@@ -1,0 +1,33 @@
+/* The kernels and variables that a program registers. Their code is read when first needed. */
+#pragma once
+
+#include <uthash.h>
+
+#include "runtime/session.h"
+
+struct binary;
+
+/* A kernel. The address of its host stub names it; so does a cudaKernel_t, which here is the same. */
+struct function {
+    const void *stub;
+    const char *name;
+    struct binary *binary;
+
+    /* Set by function_find. */
+    const struct kernel *kernel;
+    const struct module *module;
+    struct loaded_module *loaded;
+    size_t entry;
+    int dynamic_shared_limit, carveout;
+
+    UT_hash_handle hh;
+};
+
+/* These stop the run if the code cannot be read. */
+cuda_status function_find(const void *stub, struct function **function);
+cuda_status variable_find(const void *symbol, struct gpu_buffer *buffer);
+
+bool variable_is_managed(const void *memory);
+
+/* After a new GPU has replaced the one that held the modules. */
+void modules_reset(void);

@@ -1,0 +1,135 @@
+/* Stream-ordered allocation. A pool keeps no spare memory: it reserves just what is in use. */
+#include <string.h>
+
+#include "runtime/memory.h"
+#include "runtime/streams.h"
+#include "util/bits.h"
+
+struct pool {
+    uint64_t attributes[POOL_USED_HIGH + 1];
+    bool destroyed; /* it stays, because its allocations may outlive it */
+    struct pool *next;
+};
+
+#define NEW_POOL {.attributes = {[POOL_REUSE_FIRST... POOL_RELEASE_THRESHOLD - 1] = 1}}
+
+static struct pool default_pool = NEW_POOL;
+static struct pool *current_pool = &default_pool;
+
+void pool_add_use(struct pool *pool, int64_t bytes)
+{
+    uint64_t *values = pool->attributes;
+    values[POOL_RESERVED] = values[POOL_USED] += bytes;
+    values[POOL_RESERVED_HIGH] = max_u64(values[POOL_RESERVED_HIGH], values[POOL_RESERVED]);
+    values[POOL_USED_HIGH] = max_u64(values[POOL_USED_HIGH], values[POOL_USED]);
+}
+
+static cuda_status pool_check(const struct pool *wanted)
+{
+    const struct pool *pool = &default_pool;
+    while (pool && pool != wanted)
+        pool = pool->next;
+    return require(pool && !pool->destroyed);
+}
+
+API cuda_status cudaMallocAsync(void **pointer, size_t size, const void *stream)
+{
+    return CALL(stream_check(stream)
+                    ?: memory_allocate(pointer, size, "cudaMallocAsync", current_pool));
+}
+PER_THREAD_STREAM(cudaMallocAsync);
+
+API cuda_status cudaMallocFromPoolAsync(void **pointer, size_t size, struct pool *pool,
+                                        const void *stream)
+{
+    return CALL(pool_check(pool)
+                    ?: stream_check(stream)
+                    ?: memory_allocate(pointer, size, "cudaMallocFromPoolAsync", pool));
+}
+PER_THREAD_STREAM(cudaMallocFromPoolAsync);
+
+API cuda_status cudaFreeAsync(void *pointer, const void *stream)
+{
+    return CALL(stream_check(stream) ?: memory_free(pointer));
+}
+PER_THREAD_STREAM(cudaFreeAsync);
+
+API cuda_status cudaDeviceGetDefaultMemPool(struct pool **pool, int device)
+{
+    return CALL(check_device(device) ?: STORE(pool, &default_pool));
+}
+
+API cuda_status cudaDeviceGetMemPool(struct pool **pool, int device)
+{
+    return CALL(check_device(device) ?: STORE(pool, current_pool));
+}
+
+API cuda_status cudaDeviceSetMemPool(int device, struct pool *pool)
+{
+    return CALL(check_device(device) ?: pool_check(pool) ?: (current_pool = pool, cudaSuccess));
+}
+
+static struct pool *pool_create(void)
+{
+    struct pool *pool = alloc_copy(&(struct pool)NEW_POOL, sizeof *pool);
+    pool->next = default_pool.next;
+    return default_pool.next = pool;
+}
+
+API cuda_status cudaMemPoolCreate(struct pool **pool, const void *properties)
+{
+    return CALL(require(properties) ?: STORE(pool, pool_create()));
+}
+
+static cuda_status pool_destroy(struct pool *pool)
+{
+    pool->destroyed = true;
+    if (current_pool == pool)
+        current_pool = &default_pool;
+    return cudaSuccess;
+}
+
+API cuda_status cudaMemPoolDestroy(struct pool *pool)
+{
+    return CALL(pool_check(pool) ?: require(pool != &default_pool) ?: pool_destroy(pool));
+}
+
+/* There is nothing to trim, and no other device to give access to. */
+API cuda_status cudaMemPoolTrimTo(struct pool *pool)
+{
+    return CALL(pool_check(pool));
+}
+API_ALIAS(cudaMemPoolTrimTo, cudaMemPoolSetAccess);
+
+static size_t attribute_size(int attribute)
+{
+    return attribute < POOL_RELEASE_THRESHOLD ? sizeof(int) : sizeof(uint64_t);
+}
+
+static cuda_status get_attribute(const struct pool *pool, int attribute, void *value)
+{
+    if (!value || attribute < POOL_REUSE_FIRST || attribute > POOL_USED_HIGH)
+        return cudaErrorInvalidValue;
+    memcpy(value, &pool->attributes[attribute], attribute_size(attribute));
+    return cudaSuccess;
+}
+
+API cuda_status cudaMemPoolGetAttribute(struct pool *pool, int attribute, void *value)
+{
+    return CALL(pool_check(pool) ?: get_attribute(pool, attribute, value));
+}
+
+static cuda_status set_attribute(struct pool *pool, int attribute, const void *value)
+{
+    if (!value || attribute < POOL_REUSE_FIRST || attribute > POOL_USED_HIGH ||
+        attribute == POOL_RESERVED || attribute == POOL_USED)
+        return cudaErrorInvalidValue;
+    memcpy(&pool->attributes[attribute], value, attribute_size(attribute));
+    pool_add_use(pool, 0);
+    return cudaSuccess;
+}
+
+API cuda_status cudaMemPoolSetAttribute(struct pool *pool, int attribute, const void *value)
+{
+    return CALL(pool_check(pool) ?: set_attribute(pool, attribute, value));
+}

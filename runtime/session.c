@@ -1,0 +1,137 @@
+/* Starts the simulated GPU at a program's first call, and keeps its errors. */
+#include "runtime/session.h"
+
+#include <fenv.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+
+#include "sim/policies.h"
+
+struct session session;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local cuda_status last_error;
+static bool forked;
+
+/* A program's rounding mode, flush-to-zero and decimal comma must not reach the simulator. */
+static fenv_t program_arithmetic;
+static locale_t program_locale, plain_locale;
+
+void session_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void session_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void print_output(void)
+{
+    if (session.output.count == 0)
+        return;
+    fwrite(session.output.items, 1, session.output.count, stdout);
+    fflush(stdout);
+    session.output.count = 0;
+}
+
+void session_stop(const struct error *error)
+{
+    print_output();
+    job_stop(error);
+}
+
+static void at_program_end(void)
+{
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
+    print_output();
+    session_unlock();
+}
+
+/* As with CUDA, a child cannot use the device that its parent started. */
+static void in_forked_child(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    forked = true;
+    session.output.count = 0;
+}
+
+static void create_gpu(void)
+{
+    struct error error;
+    struct run_options options = session.job.run;
+    options.interrupt = &session.interrupted;
+    if (*session.job.scheduler && !(options.policy = policy_find(session.job.scheduler, &error)))
+        session_stop(&error);
+    if (!(session.gpu = gpu_create(&session.job.settings, &options, &error)))
+        session_stop(&error);
+}
+
+cuda_status query_begin(void)
+{
+    session_lock();
+    if (!plain_locale)
+        plain_locale = newlocale(LC_ALL_MASK, "C", NULL);
+    program_locale = uselocale(plain_locale);
+    fegetenv(&program_arithmetic);
+    fesetenv(FE_DFL_ENV);
+    if (!session.gpu) {
+        job_read(&session.job);
+        create_gpu();
+        pthread_atfork(NULL, NULL, in_forked_child);
+        atexit(at_program_end);
+    }
+    return forked ? cudaErrorInitializationError : cudaSuccess;
+}
+
+cuda_status call_begin(void)
+{
+    return query_begin() ?: session.fault_is_seen ? session.fault : cudaSuccess;
+}
+
+cuda_status call_end(cuda_status status)
+{
+    fesetenv(&program_arithmetic);
+    uselocale(program_locale);
+    session_unlock();
+    if (status != cudaSuccess)
+        last_error = status;
+    return status;
+}
+
+cuda_status session_synchronize(void)
+{
+    print_output();
+    session.fault_is_seen = session.fault != cudaSuccess;
+    return session.fault;
+}
+
+void session_restart(void)
+{
+    print_output();
+    session.outside_ns = session_now_ns();
+    session.fault = cudaSuccess;
+    session.fault_is_seen = session.could_wait = false;
+    gpu_destroy(session.gpu);
+    create_gpu();
+}
+
+double session_now_ns(void)
+{
+    return session.outside_ns + gpu_elapsed_ns(session.gpu);
+}
+
+API cuda_status cudaPeekAtLastError(void)
+{
+    return last_error;
+}
+
+API cuda_status cudaGetLastError(void)
+{
+    cuda_status status = last_error;
+    last_error = cudaSuccess;
+    return status;
+}

@@ -1,0 +1,70 @@
+/* The replacement CUDA runtime's state in one process, and the frame of every call into it. */
+#pragma once
+
+#include "runtime/abi.h"
+#include "runtime/job.h"
+#include "runtime/status.h"
+#include "sim/gpu.h"
+
+#define API __attribute__((visibility("default")))
+#define API_ALIAS(name, alias_name) \
+    API extern __typeof__(name) alias_name __attribute__((alias(#name)))
+
+/* Programs built for per-thread default streams call these; here every stream is in order. */
+#define PER_THREAD_STREAM(name) API_ALIAS(name, name##_ptsz)
+#define PER_THREAD_DEFAULT(name) API_ALIAS(name, name##_ptds)
+
+/* 1000 * major + 10 * minor */
+extern const int cuda_version;
+enum { CUDA_13 = 13000 };
+
+#define NO_CLUSTERS "warpsim does not model thread block clusters"
+
+struct session {
+    struct job job;
+    struct gpu *gpu;
+    uint64_t launches;
+    double outside_ns;  /* simulated time that the GPU has not counted */
+    LIST(char) output;  /* of printf in kernels, held until the program synchronizes */
+    cuda_status fault;  /* of a kernel */
+    bool fault_is_seen; /* as on a card, not until the program synchronizes */
+    bool could_wait;    /* for the host or another stream: there is such memory, or a stream */
+    volatile sig_atomic_t interrupted;
+};
+extern struct session session;
+
+/* A call's body runs under the lock and with the GPU ready, unless an error is sticky. A failure
+ * becomes the thread's last error. */
+#define CALL(body) call_end(call_begin() ?: (body))
+
+/* The same for a call that waits for the kernels before it. */
+#define SYNCHRONOUS_CALL(body) CALL(session_synchronize() ?: (body))
+
+/* The same for a question about the device, which is answered after a fault too. */
+#define QUERY(body) call_end(query_begin() ?: (body))
+
+cuda_status call_begin(void);
+cuda_status query_begin(void);
+cuda_status call_end(cuda_status status);
+
+/* Writes a call's result through a pointer that the program gave. */
+#define STORE(pointer, value) ((pointer) ? (*(pointer) = (value), cudaSuccess) : cudaErrorInvalidValue)
+
+static inline cuda_status require(bool condition)
+{
+    return condition ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+static inline cuda_status check_device(int device)
+{
+    return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+/* For registration, which comes before main and must not start the GPU. */
+void session_lock(void);
+void session_unlock(void);
+
+cuda_status session_synchronize(void);
+void session_restart(void); /* with a new GPU; time goes on */
+double session_now_ns(void);
+_Noreturn void session_stop(const struct error *error);
