@@ -4,9 +4,10 @@
 #include "cli/simulation.h"
 
 struct program {
-    char *const *words;  /* its name and arguments, to a NULL */
-    const char *preload; /* a library to load ahead of the CUDA runtime, or NULL */
-    const char *output;  /* a file for its standard output, or NULL to leave that alone */
+    char *const *words;     /* its name and arguments, to a NULL */
+    const char *preload;    /* a library to load ahead of the CUDA runtime, or NULL */
+    const char *output;     /* a file for its standard output, or NULL to leave that alone */
+    double timeout_seconds; /* after which it gets SIGALRM; 0 for none */
 };
 
 /* Runs the program, says on standard error what went wrong, and returns the exit status for

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <math.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -27,7 +28,7 @@ static bool is_runnable(const char *path)
     return !S_ISDIR(facts.st_mode) && access(path, X_OK) == 0;
 }
 
-static char *find_program(const char *name, struct error *error)
+char *program_find(const char *name, struct error *error)
 {
     if (strchr(name, '/')) {
         if (is_runnable(name))
@@ -136,11 +137,8 @@ static void preloads_add(struct preloads *preloads, const char *path)
     preloads->paths[preloads->count++] = loadable_path(path, descriptor);
 }
 
-static bool preloads_find(struct preloads *preloads, const char *extra, size_t first,
-                          struct error *error)
+static bool preloads_find(struct preloads *preloads, size_t first, struct error *error)
 {
-    if (extra)
-        preloads_add(preloads, extra);
     for (size_t i = 0; i < COUNT_OF(libraries); i++) {
         char *relative = text_format("runtime/%s", libraries[(first + i) % COUNT_OF(libraries)]);
         char *path = helper_path(relative, error);
@@ -178,10 +176,13 @@ static _Noreturn void become_program(const char *path, struct program program,
                                      const struct preloads *preloads, const char *job_folder)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    preload_sanitizer();
+    alarm((unsigned)fmin(ceil(program.timeout_seconds), INT_MAX));
+    if (job_folder) {
+        preload_sanitizer();
+        setenv(JOB_VARIABLE, job_folder, true);
+    }
     for (size_t i = 0; i < preloads->count; i++)
         add_preload(preloads->paths[i]);
-    setenv(JOB_VARIABLE, job_folder, true);
     if (!program.output || freopen(program.output, "w", stdout))
         execvp(path, program.words);
     _exit(fail_usage("cannot run %s: %s", path, strerror(errno)));
@@ -215,9 +216,11 @@ bool program_run(struct program program, const char *job_folder, int *status, st
 {
     struct preloads preloads = {0};
     size_t first;
-    char *path = find_program(program.words[0], error);
+    char *path = program_find(program.words[0], error);
+    if (program.preload)
+        preloads_add(&preloads, program.preload);
     bool started = path && choose_runtime(path, &first, error) &&
-                   preloads_find(&preloads, program.preload, first, error);
+                   (!job_folder || preloads_find(&preloads, first, error));
     fflush(NULL);
     if (started && (child = fork()) == 0)
         become_program(path, program, &preloads, job_folder);

@@ -1,7 +1,7 @@
 /* What CUDA says about a GPU, and the simulator's settings for it. */
 #pragma once
 
-#include <stdint.h>
+#include "sim/settings.h"
 
 // clang-format off
 
@@ -41,3 +41,15 @@ static inline unsigned card_compute_capability(const struct card *card)
 {
     return card->major * 10 + card->minor;
 }
+
+static inline double card_cycles(const struct card *card, double nanoseconds)
+{
+    return nanoseconds * (double)card->clock_khz / 1e6;
+}
+
+/* The name of this card's preset. For a card with none, `exact` is false, and it is the preset
+ * that is nearest in compute capability. */
+const char *card_preset(const struct card *card, bool *exact);
+
+/* Takes over the card's size, clock and residency limits, except those that the user has set. */
+bool card_adopt(const struct card *card, struct settings *settings, struct error *error);

@@ -1,12 +1,31 @@
 protocol_sources = files('native/protocol.c')
 validate_sources = protocol_sources + files(
+  'card.c',
+  'digest.c',
+  'fingerprint.c',
+  'junit.c',
   'native.c',
+  'outcome.c',
+  'printed.c',
   'probe.c',
+  'profiler.c',
+  'record.c',
+  'rig.c',
+  'sides.c',
+  'summary.c',
+  'trace.c',
+  'verdict.c',
+)
+
+# It is loaded into users' programs, which have no sanitizer.
+tracer = shared_module('warpsim_tracer', 'trace/tracer.c',
+  include_directories: includes, dependencies: cc.find_library('dl', required: false),
+  override_options: 'b_sanitize=none',
 )
 
 # Linked statically, so that the helper needs only the driver, wherever the Toolkit is.
-cudart = dependency('cuda', version: '>=12.8', static: true, include_type: 'system',
-  required: get_option('cuda'),
+cudart = dependency('cuda', version: '>=12.8', modules: ['cudart_static', 'cudart'],
+  include_type: 'system', required: get_option('cuda'),
 )
 if cudart.found()
   executable('warpsim-native', 'native/helper.c', protocol_sources,

@@ -1,0 +1,13 @@
+/* A CUDA program's outcome, from the log that the preloaded tracer wrote. */
+#pragma once
+
+#include "validate/card.h"
+#include "validate/outcome.h"
+
+/* Copies are read as 32-bit words where their size allows: floats if there is a tolerance.
+ * Launches are timed by the card's clock. */
+bool trace_read(const char *path, const struct card *card, struct tolerance tolerance,
+                struct outcome *outcome, struct error *error);
+
+/* Adds the launches in a report of the simulator's. */
+void launches_from_report(const json_t *report, struct outcome *outcome);
