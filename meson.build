@@ -18,6 +18,7 @@ includes = include_directories('.', 'include')
 libraries = [
   cc.find_library('m'),
   cc.find_library('dl', required: false),
+  declare_dependency(link_args: '-l:libstdc++.so.6'), # demangles
   dependency('threads'),
   dependency('yaml-0.1'),
   dependency('jansson'),

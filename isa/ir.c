@@ -19,6 +19,14 @@ unsigned insn_reads(const struct insn *insn, struct operand *reads[MAX_READS])
     return count;
 }
 
+int value_name_order(const void *one, const void *other)
+{
+    const struct operand *a = &((const struct value_name *)one)->operand;
+    const struct operand *b = &((const struct value_name *)other)->operand;
+    int kinds = (a->type == TYPE_PRED) - (b->type == TYPE_PRED);
+    return kinds ? kinds : (a->index > b->index) - (a->index < b->index);
+}
+
 uint32_t kernel_dynamic_shared(const struct kernel *kernel)
 {
     return round_up(kernel->shared_base + kernel->shared_bytes, max_u64(kernel->dynamic_align, 16));

@@ -107,6 +107,9 @@ struct value_name {
     struct operand operand;
 };
 
+/* The order of kernel.names, for qsort and bsearch. */
+int value_name_order(const void *one, const void *other);
+
 struct code_target {
     uint64_t address;
     uint32_t insn;

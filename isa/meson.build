@@ -1,10 +1,14 @@
 core_sources += files(
+  'compile.c',
+  'entry.c',
   'fatbin.c',
   'ir.c',
   'mnemonic.c',
   'module.c',
   'ops.c',
   'passes.c',
+  'print.c',
+  'source.c',
   'verify.c',
 )
 subdir('sass')
@@ -23,4 +27,6 @@ vector_sources += files(
   'lanes/hot_wide.c',
   'lanes/whole_rows.c',
 )
+subdir('kir')
 subdir('passes')
+subdir('writer')

@@ -32,6 +32,7 @@ struct operand_count {
 struct operand_count destination_count(struct operation operation);
 struct operand_count source_count(struct operation operation);
 unsigned op_addresses(enum op op);
+enum space address_space(struct operation operation, unsigned which); /* of at[which] */
 
 /* Whether values of two types take the same registers, and those in words: "a 64-bit value". */
 bool types_fit(enum type one, enum type other);

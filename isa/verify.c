@@ -59,6 +59,11 @@ unsigned op_addresses(enum op op)
     return strspn(strchr(op_table[op].operands, '=') + 1, "a");
 }
 
+enum space address_space(struct operation operation, unsigned which)
+{
+    return operation.op != OP_CP_ASYNC ? operation.space : which ? SPACE_GLOBAL : SPACE_SHARED;
+}
+
 static struct operand_count count_letters(const char *letters, unsigned limit)
 {
     struct operand_count count = {0};

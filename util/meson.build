@@ -5,6 +5,7 @@ core_sources += files(
   'names.c',
   'number.c',
   'process.c',
+  'text.c',
   'vector.c',
   'yaml.c',
 )

@@ -91,6 +91,8 @@ enum { THROUGH_BSYNC = DEEPEST + 1 };
 static uint32_t barriers_along(const struct regions *regions, uint32_t from, uint32_t to)
 {
     uint32_t region = regions->innermost[from];
+    if (!graph_reaches(&regions->flow.graph, from))
+        return DEEPEST;
     EACH_NEIGHBOUR (next, regions->joins.before, from)
         if (next == to)
             return region == to && regions->depth[to] <= DEEPEST ? THROUGH_BSYNC
@@ -154,8 +156,7 @@ static void add_doorstep(struct rewrite *rewrite, uint32_t block)
     uint32_t after_bsync = joins ? regions->depth[block] - 1 : needed;
     uint32_t lowest = block ? after_bsync : 0;
     EACH_NEIGHBOUR (from, flow->graph.before, block)
-        if (graph_reaches(&flow->graph, from))
-            lowest = min_u64(lowest, barriers_along(regions, from, block));
+        lowest = min_u64(lowest, barriers_along(regions, from, block));
 
     if (!block || (graph_reaches(&flow->graph, block - 1) &&
                    insn_falls_through(flow_last(flow, block - 1)))) {
@@ -173,7 +174,6 @@ static void add_doorstep(struct rewrite *rewrite, uint32_t block)
         struct insn *bssy = add_hidden(rewrite, OP_BSSY, block);
         bssy->dst[bssy->destinations++] = barrier_at(rewrite, level);
     }
-    rewrite->doorsteps[block].block = rewrite->insns.count;
 }
 
 /* Whether the instruction's result can show what another thread has done since last time. */
@@ -225,7 +225,6 @@ static uint32_t jump_target(const struct rewrite *rewrite, const struct jump *ju
     return doorstep->block - (needed - min_u64(jump->barriers, needed));
 }
 
-/* Code that nothing reaches is dropped. */
 static void rewrite_code(struct kernel *kernel, const struct regions *regions)
 {
     const struct flow *flow = &regions->flow;
@@ -238,13 +237,10 @@ static void rewrite_code(struct kernel *kernel, const struct regions *regions)
         rewrite.polls_before[i + 1] = rewrite.polls_before[i] + polls(&kernel->insns.items[i]);
     LIST_RESERVE(rewrite.insns, kernel->insns.count + flow->graph.nodes);
     for (uint32_t block = 0; block < flow->graph.nodes; block++) {
-        if (graph_reaches(&flow->graph, block)) {
+        if (graph_reaches(&flow->graph, block))
             add_doorstep(&rewrite, block);
-            add_block(&rewrite, block);
-            continue;
-        }
-        for (uint32_t i = flow->first[block]; i < flow->first[block + 1]; i++)
-            free(kernel->insns.items[i].text);
+        rewrite.doorsteps[block].block = rewrite.insns.count;
+        add_block(&rewrite, block);
     }
     EACH_ITEM (jump, rewrite.jumps)
         rewrite.insns.items[jump->insn].src[0].index = jump_target(&rewrite, jump);

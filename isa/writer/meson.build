@@ -1,0 +1,6 @@
+core_sources += files(
+  'instruction.c',
+  'module.c',
+  'operands.c',
+  'printf.c',
+)
