@@ -30,3 +30,4 @@ vector_sources += files(
 subdir('kir')
 subdir('passes')
 subdir('writer')
+subdir('ptx')

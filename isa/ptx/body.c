@@ -1,0 +1,116 @@
+/* Reads the inside of a function: blocks, declarations, labels and instructions. */
+#include "isa/ptx/body.h"
+#include "util/bits.h"
+
+static void read_declarations(struct body *body)
+{
+    struct lexer *lexer = &body->lexer;
+    struct declaration type = ptx_declaration_type(lexer);
+    ptx_free_slot(body);
+    do {
+        struct declaration declared = ptx_declarator(lexer, type);
+        const struct binding *binding = ptx_declare(body, &declared);
+        /* A struct is filled in pieces, and its padding never. Without a first value, its
+         * registers would seem to be live from the start of the function. */
+        if (binding->kind == BOUND_CALL_PARAM && (declared.rank || declared.size < 4))
+            for (unsigned word = 0; word < divide_up(declared.size, 4); word++)
+                EMIT(body, OP(MOV, TYPE_B32), operand_register(TYPE_B32, binding->index + word),
+                     NUMBER(0));
+        if (binding->kind == BOUND_UNSUPPORTED && ptx_at(lexer, "="))
+            ptx_skip_to(lexer, ";");
+    } while (ptx_accept(lexer, ","));
+    ptx_expect(lexer, ";");
+}
+
+static void read_label(struct body *body, struct token name)
+{
+    struct lexer *lexer = &body->lexer;
+    bool is_list = ptx_listed(".branchtargets .calltargets .callprototype", lexer->token);
+    struct binding *label =
+        ptx_define(body, is_list ? BOUND_LIST : BOUND_LABEL, &(struct declaration){name});
+    label->index = body->code->insns.count;
+    label->place = *lexer;
+    if (is_list)
+        ptx_skip_to(lexer, ";");
+}
+
+static void read_guarded(struct body *body)
+{
+    struct item guard = ptx_read_item(body);
+    if (ptx_item_bits(&guard) != 1)
+        ptx_fail(&body->lexer, "a guard must be a predicate register");
+    body->guard = ptx_source(body, &guard, TYPE_PRED);
+    ptx_read_instruction(body, ptx_expect_name(&body->lexer));
+}
+
+static void read_statement(struct body *body)
+{
+    struct lexer *lexer = &body->lexer;
+    body->line = lexer->token.line;
+    ptx_next_slot(body);
+    if (lexer->token.kind == TOKEN_WORD) {
+        struct token first = ptx_next(lexer);
+        if (ptx_accept(lexer, ":"))
+            read_label(body, first);
+        else
+            ptx_read_instruction(body, first);
+    } else if (ptx_accept(lexer, ".loc")) {
+        ptx_read_loc(body);
+    } else if (ptx_accept(lexer, "@")) {
+        read_guarded(body);
+    } else if (ptx_accept(lexer, "{")) {
+        ptx_open_scope(body);
+    } else if (ptx_accept(lexer, "}")) {
+        ptx_close_scope(body);
+    } else if (ptx_accept(lexer, ".pragma")) {
+        ptx_skip_to(lexer, ";");
+    } else if (ptx_accept(lexer, ".extern") || ptx_at_declaration(lexer)) {
+        read_declarations(body);
+    } else if (!ptx_accept(lexer, ";")) {
+        ptx_fail_expected(lexer, "an instruction or a declaration");
+    }
+    body->guard = NOTHING;
+}
+
+static void verify(struct body *body)
+{
+    struct error cause;
+    EACH_ITEM (insn, body->code->insns) {
+        if (!insn_verify(insn, &cause)) {
+            body->lexer.token.line = insn->line;
+            ptx_fail(&body->lexer, "%s", cause.message);
+            return;
+        }
+    }
+}
+
+bool ptx_lift_routine(struct program *program, struct routine *routine)
+{
+    const struct function *function = &program->reader->functions.items[routine->function];
+    routine->code = NEW(struct kernel);
+    routine->code->name = text_slice(function->name.text, function->name.length);
+    routine->code->isa = ISA_PTX;
+    struct body body = {program, function, routine, routine->code, function->body};
+    struct lexer *lexer = &body.lexer;
+    lexer->error = program->error;
+    body.line = function->name.line;
+
+    ptx_open_scope(&body);
+    ptx_enter(&body);
+    ptx_expect(lexer, "{");
+    while (!lexer->failed && (body.depth > 1 || !ptx_at(lexer, "}")))
+        read_statement(&body);
+    if (!lexer->failed) {
+        body.line = lexer->token.line;
+        ptx_leave(&body);
+    }
+    while (body.depth)
+        ptx_close_scope(&body);
+    if (!lexer->failed)
+        verify(&body);
+
+    ptx_forget_places(&body);
+    free(body.jumps.items);
+    free(body.returns.items);
+    return !lexer->failed;
+}

@@ -1,0 +1,170 @@
+/* The call instruction: direct, indirect, and to the functions that CUDA's driver provides. */
+#include "isa/ptx/params.h"
+
+typedef LIST(struct item) item_list;
+
+struct call_site {
+    item_list results, arguments;
+    struct item target;
+};
+
+static const struct builtin {
+    const char *name;
+    enum op op;
+} builtins[] = {
+    {"vprintf", OP_VPRINTF},
+    {"__assertfail", OP_ASSERT_FAIL},
+    {"malloc", OP_MALLOC},
+    {"free", OP_FREE},
+};
+
+static void read_items(struct body *body, item_list *items)
+{
+    while (!ptx_at(&body->lexer, ")") && (!items->count || ptx_accept(&body->lexer, ",")))
+        *LIST_ADD(*items) = ptx_read_item(body);
+    ptx_expect(&body->lexer, ")");
+}
+
+/* call (results), target, (arguments), prototype */
+static void read_call(struct body *body, struct call_site *site)
+{
+    struct lexer *lexer = &body->lexer;
+    if (ptx_accept(lexer, "(")) {
+        read_items(body, &site->results);
+        ptx_expect(lexer, ",");
+    }
+    site->target = ptx_read_item(body);
+    while (ptx_accept(lexer, ",")) {
+        if (ptx_accept(lexer, "("))
+            read_items(body, &site->arguments);
+        else
+            ptx_expect_name(lexer);
+    }
+    if (site->target.kind == ITEM_NAME && !site->target.binding)
+        ptx_fail_undeclared(body, site->target.name);
+}
+
+/* In an indirect call, what is passed says all that the prototype would. */
+static struct declaration declaration_of(struct body *body, const struct item *item)
+{
+    if (item->binding)
+        return item->binding->declared;
+    ptx_unsupported(body, "a number as an argument of an indirect call");
+    return (struct declaration){item->name, .type = TYPE_B32, .size = 4};
+}
+
+static bool send_arguments(struct body *body, const struct call_site *site,
+                           const struct signature *signature)
+{
+    if (site->arguments.count != signature->params.count ||
+        site->results.count != signature->results.count)
+        return ptx_fail(&body->lexer, "'%.*s' takes %zu arguments and gives %zu results",
+                        TOKEN_TEXT(site->target.name), signature->params.count,
+                        signature->results.count);
+    unsigned link = LINK_ARGUMENTS;
+    for (size_t i = 0; i < site->results.count; i++)
+        if (passed_by_address(&signature->results.items[i]))
+            ptx_send(body, &site->results.items[i], &signature->results.items[i], &link);
+    for (size_t i = 0; i < site->arguments.count; i++)
+        ptx_send(body, &site->arguments.items[i], &signature->params.items[i], &link);
+    return !body->lexer.failed;
+}
+
+static void receive_results(struct body *body, const struct call_site *site,
+                            const struct signature *signature)
+{
+    ptx_free_slot(body);
+    unsigned link = LINK_ARGUMENTS;
+    for (size_t i = 0; i < site->results.count; i++)
+        if (!passed_by_address(&signature->results.items[i]))
+            ptx_receive(body, &site->results.items[i], &signature->results.items[i], &link);
+}
+
+static void call_builtin(struct body *body, enum op op, struct call_shape shape)
+{
+    struct operand sources[MAX_SOURCES] = {0}, result = NOTHING;
+    unsigned link = LINK_ARGUMENTS;
+    for (unsigned i = 0; source_letter(op, i); i++) {
+        sources[i] = link_register(link++);
+        if (source_letter(op, i) == 'q')
+            sources[i] = COMPUTE_LASTING(body, OP(PACK), sources[i], link_register(link++));
+    }
+    if (destination_letter(op, 0))
+        result = destination_letter(op, 0) == 'q' ? ptx_register(body, TYPE_U64)
+                                                  : link_register(LINK_ARGUMENTS);
+    if (shape.arguments < link - LINK_ARGUMENTS || shape.results > type_words(result.type))
+        ptx_fail(&body->lexer, "%s is declared with the wrong parameters", op_table[op].name);
+    ptx_emit(body, (struct operation){op}, result, sources);
+    if (result.type == TYPE_U64) {
+        ptx_free_slot(body);
+        struct insn *unpack = EMIT(body, OP(UNPACK), link_register(LINK_ARGUMENTS), result);
+        unpack->dst[unpack->destinations++] = link_register(LINK_ARGUMENTS + 1);
+    }
+}
+
+static void emit_call(struct body *body, struct call call, struct operand pointer)
+{
+    EMIT(body, OP(LD, TYPE_U32), link_register(LINK_RETURN), NOTHING)->at[0] =
+        (struct address){pointer, .offset = (int64_t)body->routine->calls.count};
+    *LIST_ADD(body->routine->calls) = call;
+}
+
+static void call_direct(struct body *body, const struct call_site *site)
+{
+    uint32_t index = site->target.binding->index;
+    const struct function *callee = &body->program->reader->functions.items[index];
+    const struct builtin *builtin = NULL;
+    for (size_t i = 0; i < COUNT_OF(builtins) && !callee->defined; i++)
+        if (token_is(callee->name, builtins[i].name))
+            builtin = &builtins[i];
+    if (callee->is_entry)
+        ptx_fail(&body->lexer, "'%.*s' is a kernel, not a function", TOKEN_TEXT(callee->name));
+    if (!callee->defined && !builtin) {
+        ptx_unsupported(body, "the external function %.*s", TOKEN_TEXT(callee->name));
+        return;
+    }
+    if (!send_arguments(body, site, &callee->signature))
+        return;
+    struct call call = {false, index, ptx_call_shape(&callee->signature)};
+    if (builtin)
+        call_builtin(body, builtin->op, call.shape);
+    else
+        emit_call(body, call, NOTHING);
+    receive_results(body, site, &callee->signature);
+}
+
+/* Lanes part for their different functions, and meet again afterwards. */
+static void call_indirect(struct body *body, const struct call_site *site)
+{
+    struct signature signature = {0};
+    EACH_ITEM (result, site->results)
+        *LIST_ADD(signature.results) = declaration_of(body, result);
+    EACH_ITEM (argument, site->arguments)
+        *LIST_ADD(signature.params) = declaration_of(body, argument);
+    ptx_free_slot(body);
+    struct operand members = COMPUTE_LASTING(body, OP(BSSY), NOTHING);
+    ptx_next_slot(body);
+    if (send_arguments(body, site, &signature)) {
+        struct operand pointer =
+            COMPUTE_LASTING(body, OP(MOV, TYPE_U64), ptx_source(body, &site->target, TYPE_U64));
+        emit_call(body, (struct call){true, .shape = ptx_call_shape(&signature)}, pointer);
+        ptx_free_slot(body);
+        EMIT(body, OP(BSYNC), NOTHING, members);
+        receive_results(body, site, &signature);
+    }
+    ptx_signature_free(&signature);
+}
+
+void ptx_lower_call(struct body *body, struct statement *statement)
+{
+    struct call_site site = {0};
+    ptx_take(statement, "uni");
+    ptx_all_taken(body, statement);
+    read_call(body, &site);
+    if (site.target.binding && site.target.binding->kind == BOUND_FUNCTION)
+        call_direct(body, &site);
+    else
+        call_indirect(body, &site);
+    free(site.results.items);
+    free(site.arguments.items);
+}

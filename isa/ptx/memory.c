@@ -1,0 +1,227 @@
+/* Loads, stores, atomics, fences and asynchronous copies. */
+#include "isa/ptx/body.h"
+#include "util/bits.h"
+
+struct ordering {
+    bool acquires, releases;
+    enum variant scope;
+};
+
+/* Without a cluster launch a cluster is one block. */
+static enum variant take_scope(struct statement *statement)
+{
+    static const enum variant scopes[] = {VARIANT_GPU, VARIANT_CTA, VARIANT_CTA,
+                                          VARIANT_GPU, VARIANT_GPU, VARIANT_SYS};
+    return scopes[1 + ptx_take_any(statement, "cta cluster gl gpu sys")];
+}
+
+static struct ordering take_ordering(struct statement *statement)
+{
+    bool both = ptx_take(statement, "acq_rel");
+    return (struct ordering){ptx_take(statement, "acquire") || both,
+                             ptx_take(statement, "release") || both, take_scope(statement)};
+}
+
+static void emit_fence(struct body *body, enum variant scope)
+{
+    EMIT_BARE(body, OP(FENCE, .variant = scope));
+    ptx_next_slot(body);
+}
+
+/* A block's own threads share an L1, and the others' stores may not be in it. */
+static void emit_invalidate(struct body *body, enum variant scope)
+{
+    ptx_next_slot(body);
+    if (scope != VARIANT_CTA)
+        EMIT_BARE(body, OP(INVALIDATE));
+}
+
+void ptx_lower_fence(struct body *body, struct statement *statement)
+{
+    /* Proxies are the ways to memory of textures and TMA, and all of ours are one. */
+    if (ptx_has(statement, "proxy") || ptx_has(statement, "mbarrier_init")) {
+        EMIT_BARE(body, OP(NOP));
+        return;
+    }
+    ptx_take_any(statement, "sync_restrict::shared::cta sync_restrict::shared::cluster");
+    ptx_take(statement, "sc");
+    struct ordering ordering = take_ordering(statement);
+    if (ptx_all_taken(body, statement) && ptx_count(body, statement, 0, 0)) {
+        emit_fence(body, ordering.scope);
+        emit_invalidate(body, ordering.scope);
+    }
+}
+
+static bool check_lanes(struct body *body, const struct argument *values, unsigned lanes)
+{
+    return values->count == lanes ||
+           ptx_fail(&body->lexer, "this instruction moves %u value%s, not %u", lanes,
+                    lanes == 1 ? "" : "s", values->count);
+}
+
+/* Hardware has a kernel's parameters as operands, and loads nothing. */
+static void read_kernel_param(struct body *body, const struct statement *statement,
+                              struct operation load)
+{
+    struct address at = ptx_address(body, &statement->arguments[1], &load.space);
+    const struct argument *results = statement->arguments;
+    uint64_t size = type_table[load.type].bits / 8, offset = at.offset;
+    uint64_t limit = body->program->kernel->param_bytes;
+    if (size < 4 || offset % size || offset > limit || offset + size * results->count > limit) {
+        ptx_lower_as(body, statement, load);
+        return;
+    }
+    for (unsigned i = 0; i < results->count; i++, offset += size) {
+        struct operand result = ptx_loose_result(body, &results->items[i], load.type);
+        EMIT(body, OP(MOV, size == 8 ? TYPE_B64 : TYPE_B32), result,
+             (struct operand){OPERAND_CONSTANT, load.type, .index = PARAM_BANK, .value = offset});
+        ptx_widen(body, &results->items[i], result);
+    }
+}
+
+void ptx_lower_access(struct body *body, struct statement *statement)
+{
+    bool stores = *statement->mnemonic == 's', in_params = ptx_take(statement, "param");
+    struct ordering ordering = take_ordering(statement);
+    unsigned lanes = 1U << (1 + ptx_take_any(statement, "v2 v4 v8"));
+    ptx_take(statement, "mmio");
+    if (ptx_take(statement, "b128")) {
+        ptx_rename(statement, stores ? "st.b64" : "ld.b64");
+        lanes *= 2;
+    }
+    struct operation access;
+    if (ptx_has(statement, "async"))
+        ptx_unsupported(body, "%s", statement->mnemonic);
+    if (*body->unsupported || !ptx_operation(body, statement, &access) ||
+        !ptx_count(body, statement, 2, 2) ||
+        !check_lanes(body, &statement->arguments[stores], lanes))
+        return;
+    if (in_params)
+        access.space = SPACE_PARAM;
+    if (ordering.acquires || ordering.releases)
+        access.flags |= FLAG_VOLATILE;
+
+    const struct binding *variable = statement->arguments[!stores].items->binding;
+    if (lanes > MAX_DESTINATIONS || lanes * type_table[access.type].bits > 128) {
+        ptx_unsupported(body, "an access of 256 bits");
+    } else if (variable && variable->kind == BOUND_CALL_PARAM) {
+        ptx_access_call_param(body, statement, access);
+    } else if (variable && variable->kind == BOUND_KERNEL_PARAM && !stores) {
+        read_kernel_param(body, statement, access);
+    } else {
+        if (ordering.releases)
+            emit_fence(body, ordering.scope);
+        ptx_lower_as(body, statement, access);
+        if (ordering.acquires)
+            emit_invalidate(body, ordering.scope);
+    }
+}
+
+/* PTX promises only that each element is updated atomically. */
+static void update_vector(struct body *body, const struct statement *statement,
+                          struct operation update, unsigned lanes)
+{
+    bool returns = update.op == OP_ATOM;
+    const struct argument *results = statement->arguments, *values = results + returns + 1;
+    if (!ptx_count(body, statement, 2 + returns, 2 + returns) ||
+        !check_lanes(body, values, lanes) || (returns && !check_lanes(body, results, lanes)))
+        return;
+    struct operand held[MAX_ITEMS];
+    for (unsigned i = 0; i < lanes; i++) /* a result may overwrite a later element's value */
+        held[i] = COMPUTE_LASTING(body, OP(MOV, update.type),
+                                  ptx_source(body, &values->items[i], update.type));
+    for (unsigned i = 0; i < lanes; i++) {
+        struct address at = ptx_address(body, results + returns, &update.space);
+        at.offset = (int64_t)((uint64_t)at.offset + i * type_table[update.type].bits / 8);
+        struct operand old = returns ? ptx_result(body, &results->items[i], update.type) : NOTHING;
+        EMIT(body, update, old, held[i])->at[0] = at;
+        ptx_next_slot(body);
+    }
+}
+
+void ptx_lower_atomic(struct body *body, struct statement *statement)
+{
+    if (ptx_has(statement, "b128") || ptx_has(statement, "async")) {
+        ptx_unsupported(body, "%s", statement->mnemonic);
+        return;
+    }
+    struct ordering ordering = take_ordering(statement);
+    unsigned lanes = 1U << (1 + ptx_take_any(statement, "v2 v4 v8"));
+    struct operation update;
+    if (!ptx_operation(body, statement, &update))
+        return;
+    if (ordering.releases)
+        emit_fence(body, ordering.scope);
+    if (lanes == 1)
+        ptx_lower_as(body, statement, update);
+    else
+        update_vector(body, statement, update, lanes);
+    if (ordering.acquires)
+        emit_invalidate(body, ordering.scope);
+}
+
+void ptx_lower_cvta(struct body *body, struct statement *statement)
+{
+    struct operation convert;
+    if (ptx_operation(body, statement, &convert))
+        ptx_lower_as(body, statement, convert.space == SPACE_GLOBAL ? OP(MOV, TYPE_U64) : convert);
+}
+
+static void wait_for_copies(struct body *body)
+{
+    EMIT_BARE(body, OP(CP_COMMIT));
+    ptx_next_slot(body);
+    EMIT(body, OP(CP_WAIT), NOTHING, NUMBER(0));
+}
+
+/* The thread waits for its copies here, where hardware would go on and arrive later. */
+static void arrive_after_copies(struct body *body, struct statement *statement)
+{
+    bool counts = ptx_take(statement, "noinc");
+    ptx_take(statement, "shared");
+    if (!ptx_take(statement, "arrive") || !ptx_take(statement, "b64") ||
+        !ptx_take(statement, "async"))
+        ptx_fail(&body->lexer, "expected cp.async.mbarrier.arrive and .b64");
+    if (!ptx_all_taken(body, statement) || !ptx_count(body, statement, 1, 1))
+        return;
+    wait_for_copies(body);
+    ptx_next_slot(body);
+    if (counts)
+        ptx_mbarrier_arrive(body, statement->arguments);
+}
+
+/* The last operand is a predicate: if it is true, zeros are written and nothing is read. */
+static void copy_unless_ignored(struct body *body, struct statement *statement,
+                                struct operation copy)
+{
+    struct operand size = ptx_input(body, statement, 2, TYPE_U32);
+    struct operand ignored = ptx_input(body, statement, 3, TYPE_PRED);
+    struct operand read = COMPUTE(body, OP(SELP, TYPE_U32), NUMBER(0), size, ignored);
+    statement->count--;
+    ptx_lower_as(body, statement, copy);
+    body->code->insns.items[body->code->insns.count - 1].src[1] = read;
+}
+
+void ptx_lower_copy(struct body *body, struct statement *statement)
+{
+    struct operation copy;
+    if (strcmp(statement->mnemonic, "cp.async.wait_all") == 0) {
+        wait_for_copies(body);
+    } else if (ptx_take(statement, "mbarrier")) {
+        arrive_after_copies(body, statement);
+    } else if (ptx_operation(body, statement, &copy)) {
+        uint64_t size = copy.op == OP_CP_ASYNC ? ptx_scalar(body, statement, 2)->number.bits : 4;
+        if (size != 4 && size != 8 && size != 16)
+            ptx_fail(&body->lexer, "cp.async copies 4, 8 or 16 bytes");
+        else if (statement->count == 4 && ptx_item_bits(statement->arguments[3].items) == 1)
+            copy_unless_ignored(body, statement, copy);
+        else
+            ptx_lower_as(body, statement, copy);
+    }
+}
+
+/* A policy is only ever advice. */
+void ptx_lower_createpolicy(struct body *body, struct statement *statement)
+{
+    EMIT(body, OP(MOV, TYPE_B64), ptx_output(body, statement, TYPE_B64), NUMBER(0));
+}

@@ -1,0 +1,214 @@
+/* Reads an instruction's mnemonic and arguments, before anything is known of what they mean. */
+#include <stdio.h>
+
+#include "isa/ptx/body.h"
+
+/* Advice to the caches. The one that adds an operand stays, for ptx_read_arguments. */
+static const char cache_hints[] =
+    "L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate "
+    "L2::evict_normal L2::evict_unchanged L2::evict_first L2::evict_last L2::64B L2::128B L2::256B";
+
+/* A block is a cluster of one, so these mean what their first part does. */
+static const char sub_spaces[] = "shared::cta shared::cluster param::entry param::func";
+
+static void add_words(struct body *body, struct statement *statement, struct token token)
+{
+    for (const char *at = token.text, *end = at + token.length; at < end;) {
+        at += *at == '.';
+        const char *dot = memchr(at, '.', end - at);
+        struct token word = {.text = at, (dot ? dot : end) - at};
+        at += word.length;
+        const char *colon = memchr(word.text, ':', word.length);
+        if (colon && ptx_listed(cache_hints, word))
+            continue;
+        if (colon && ptx_listed(sub_spaces, word))
+            word.length = colon - word.text;
+        size_t used = strlen(statement->mnemonic);
+        if (used + word.length + 2 > sizeof statement->mnemonic) {
+            ptx_fail(&body->lexer, "unknown instruction '%.60s...'", token.text);
+            return;
+        }
+        if (used)
+            statement->mnemonic[used++] = '.';
+        memcpy(statement->mnemonic + used, word.text, word.length);
+        statement->mnemonic[used + word.length] = '\0';
+    }
+}
+
+void ptx_read_mnemonic(struct body *body, struct statement *statement, struct token first)
+{
+    *statement->mnemonic = '\0';
+    statement->count = 0;
+    add_words(body, statement, first);
+    while (body->lexer.token.kind == TOKEN_DIRECTIVE)
+        add_words(body, statement, ptx_next(&body->lexer));
+}
+
+/* The dot before this modifier, or NULL. */
+static char *find_word(const char *mnemonic, const char *word, size_t length)
+{
+    for (char *dot = strchr(mnemonic, '.'); dot; dot = strchr(dot + 1, '.'))
+        if (strncmp(dot + 1, word, length) == 0 && (!dot[length + 1] || dot[length + 1] == '.'))
+            return dot;
+    return NULL;
+}
+
+static bool remove_word(char *dot)
+{
+    if (dot) {
+        const char *rest = strchrnul(dot + 1, '.');
+        memmove(dot, rest, strlen(rest) + 1);
+    }
+    return dot;
+}
+
+bool ptx_has(const struct statement *statement, const char *word)
+{
+    return find_word(statement->mnemonic, word, strlen(word));
+}
+
+bool ptx_take(struct statement *statement, const char *word)
+{
+    return remove_word(find_word(statement->mnemonic, word, strlen(word)));
+}
+
+int ptx_take_any(struct statement *statement, const char *words)
+{
+    for (int position = 0; *words; position++) {
+        size_t length = strcspn(words, " ");
+        if (remove_word(find_word(statement->mnemonic, words, length)))
+            return position;
+        words += length + (words[length] == ' ');
+    }
+    return -1;
+}
+
+enum type ptx_take_type(struct statement *statement)
+{
+    for (char *dot = strchr(statement->mnemonic, '.'); dot; dot = strchr(dot + 1, '.')) {
+        char word[PTX_MNEMONIC_SIZE];
+        snprintf(word, sizeof word, "%.*s", (int)strcspn(dot + 1, "."), dot + 1);
+        enum type type = type_named(word);
+        if (type && remove_word(dot))
+            return type;
+    }
+    return TYPE_NONE;
+}
+
+void ptx_rename(struct statement *statement, const char *name)
+{
+    char renamed[PTX_MNEMONIC_SIZE];
+    snprintf(renamed, sizeof renamed, "%s%s", name, strchrnul(statement->mnemonic, '.'));
+    memcpy(statement->mnemonic, renamed, sizeof renamed);
+}
+
+bool ptx_all_taken(struct body *body, const struct statement *statement)
+{
+    const char *rest = strchr(statement->mnemonic, '.');
+    return !rest || ptx_fail(&body->lexer, "%.*s cannot have '%s' here",
+                             (int)(rest - statement->mnemonic), statement->mnemonic, rest);
+}
+
+bool ptx_operation(struct body *body, const struct statement *statement, struct operation *found)
+{
+    struct error cause;
+    if (mnemonic_parse(statement->mnemonic, found, &cause))
+        return true;
+    if (cause.kind != ERROR_UNSUPPORTED)
+        return ptx_fail(&body->lexer, "%s", cause.message);
+    ptx_unsupported(body, "%s", statement->mnemonic);
+    return false;
+}
+
+bool ptx_count(struct body *body, const struct statement *statement, unsigned least, unsigned most)
+{
+    if (statement->count >= least && statement->count <= most)
+        return true;
+    unsigned nearest = statement->count < least ? least : most;
+    return ptx_fail(&body->lexer, "this instruction takes %u operand%s, not %u", nearest,
+                    nearest == 1 ? "" : "s", statement->count);
+}
+
+/* The last part of v.x or %r1.b0 picks a lane of a vector register, or is left for video.c. */
+static void resolve_name(struct body *body, struct item *item)
+{
+    const char *dot = memchr(item->name.text, '.', item->name.length);
+    struct token stem = item->name;
+    if (dot)
+        stem.length = dot - stem.text;
+    item->binding = ptx_lookup(body, stem);
+    if (!item->binding || !dot)
+        return;
+    item->selector = (struct token){.text = dot + 1, item->name.length - stem.length - 1};
+    if (item->binding->declared.lanes == 1)
+        return;
+    static const char lane_names[] = "xyzwrgba";
+    const char *lane = item->selector.length == 1 ? strchr(lane_names, dot[1]) : NULL;
+    if (lane && (lane - lane_names) % 4 < item->binding->declared.lanes)
+        item->lane = (lane - lane_names) % 4;
+    else
+        ptx_fail(&body->lexer, "'%.*s' is not a lane of the vector", TOKEN_TEXT(item->name));
+}
+
+struct item ptx_read_item(struct body *body)
+{
+    struct lexer *lexer = &body->lexer;
+    struct item item = {.inverted = ptx_accept(lexer, "!")};
+    if (ptx_accept(lexer, "_"))
+        return item;
+    if (lexer->token.kind != TOKEN_WORD || ptx_at(lexer, "WARP_SZ")) {
+        item.kind = ITEM_NUMBER;
+        item.number = ptx_expression(lexer);
+        if (item.inverted)
+            item.number = (struct number){NUMBER_SIGNED, !item.number.bits};
+        item.inverted = false;
+        return item;
+    }
+    item.kind = ITEM_NAME;
+    item.name = ptx_next(lexer);
+    resolve_name(body, &item);
+    if (item.binding && item.binding->declared.rank && ptx_accept(lexer, "[")) {
+        const struct declaration *array = &item.binding->declared;
+        item.number.bits =
+            ptx_expression(lexer).bits * array->lanes * (type_table[array->type].bits / 8);
+        ptx_expect(lexer, "]");
+    } else if (ptx_at(lexer, "+") || ptx_at(lexer, "-")) {
+        item.number = ptx_expression(lexer);
+    }
+    return item;
+}
+
+static void read_argument(struct body *body, struct argument *argument)
+{
+    struct lexer *lexer = &body->lexer;
+    argument->is_address = ptx_accept(lexer, "[");
+    bool braces = !argument->is_address && ptx_accept(lexer, "{");
+    argument->count = 0;
+    do
+        argument->items[argument->count++] = ptx_read_item(body);
+    while (argument->count < MAX_ITEMS && !argument->is_address &&
+           ptx_accept(lexer, braces ? "," : "|"));
+    if (braces || argument->is_address) {
+        ptx_expect(lexer, braces ? "}" : "]");
+        ptx_accept(lexer, ".unified");
+        return;
+    }
+
+    const struct item *first = argument->items;
+    if (ptx_item_bits(first) && !first->selector.length)
+        for (; argument->count < first->binding->declared.lanes; argument->count++) {
+            argument->items[argument->count] = *first;
+            argument->items[argument->count].lane = argument->count;
+        }
+}
+
+void ptx_read_arguments(struct body *body, struct statement *statement)
+{
+    if (ptx_at(&body->lexer, ";"))
+        return;
+    do
+        read_argument(body, &statement->arguments[statement->count++]);
+    while (statement->count < MAX_ARGUMENTS && ptx_accept(&body->lexer, ","));
+    if (ptx_take(statement, "L2::cache_hint"))
+        statement->count--;
+}
