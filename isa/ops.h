@@ -246,6 +246,7 @@ enum op_traits {
     X(SHARED_WINDOW, "%shared_window", U64) /* generic address of offset 0; its low word is 0 */ \
     X(LOCAL_WINDOW, "%local_window", U64)                                                      \
     X(CONST_WINDOW, "%const_window", U64)   /* bank n is n * CONST_BANK_SIZE into it */        \
+    X(LIVE_LANES, "%live_lanes", U32)       /* those of the warp that have not exited */       \
     X(STACK_TOP, "%stack_top", U32)         /* the local offset below which the stack grows */
 
 // clang-format on

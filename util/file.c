@@ -142,6 +142,13 @@ bool path_has_suffix(const char *path, const char *suffix)
     return length >= tail && strcasecmp(path + length - tail, suffix) == 0;
 }
 
+bool path_is_library_header(const char *path)
+{
+    return (strstr(path, "/include/") &&
+            (strncmp(path, "/usr/", 5) == 0 || strcasestr(path, "/cuda"))) ||
+           strstr(path, "-linux/include/") || strstr(path, "/site-packages/");
+}
+
 bool folder_create(const char *path, struct error *error)
 {
     char *prefix = text_format("%s/", path);

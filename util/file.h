@@ -32,6 +32,9 @@ bool file_writable(const char *path, struct error *error);
 char *path_beside(const char *file, const char *path);
 bool path_has_suffix(const char *path, const char *suffix); /* in any letter case */
 
+/* Whether a source file belongs to the Toolkit, the system or a package, and not to the user. */
+bool path_is_library_header(const char *path);
+
 bool folder_create(const char *path, struct error *error); /* with its parents */
 char *folder_temporary(struct error *error);
 void folder_remove(const char *path); /* with everything in it */

@@ -1,0 +1,294 @@
+/* Loads, stores, atomics, asynchronous copies and fences. */
+#include "isa/sass/lifter.h"
+
+/* Eviction priorities and prefetch sizes, which change no result. */
+#define CACHE_HINTS "EF EL EN EU LU NA LTC64B LTC128B LTC256B PRIVATE"
+
+static struct operand address_part(struct sass_register reg, enum type type)
+{
+    return reg.file && reg.number != SASS_ZERO ? register_operand(reg, type) : NOTHING;
+}
+
+/* A wide address is a register pair, or a uniform pair and a 32-bit register marked .U32. */
+static struct address take_address(struct lifter *lifter, unsigned index, bool wide)
+{
+    const struct sass_operand *operand = take_operand(lifter, index, SASS_ADDRESS);
+    if (lifter->refused)
+        return (struct address){0};
+    enum type type = wide ? TYPE_U64 : TYPE_U32;
+    enum type own = wide && take_suffix(lifter, index, "64 U32") == 1 ? TYPE_U32 : type;
+    int scale = wide ? -1 : take_suffix(lifter, index, "X4 X8 X16");
+    lifter->uses[index].words = type_words(own);
+    struct address address = {
+        .base = address_part(operand->uniform, type),
+        .index = address_part(operand->reg, own),
+        .scale = scale < 0 ? 1 : 4 << scale,
+        .offset = operand->number,
+    };
+    if (!is_present(address.base) && address.scale == 1)
+        address = (struct address){.base = address.index, .offset = address.offset};
+    return address;
+}
+
+static struct address address_in(struct lifter *lifter, unsigned index, enum space space)
+{
+    bool wide = space == SPACE_GENERIC || space == SPACE_GLOBAL;
+    require(lifter, !wide || take(lifter, "E"));
+    return take_address(lifter, index, wide);
+}
+
+static struct operand wide_address_value(struct lifter *lifter, struct address address)
+{
+    struct operand zero = operand_immediate(TYPE_U64, 0), index = address.index;
+    if (is_present(index) && type_words(index.type) == 1)
+        index = COMPUTE(lifter, OPERATION(PACK), index, word(0));
+    return COMPUTE(lifter, OPERATION(ADD, TYPE_U64), is_present(address.base) ? address.base : zero,
+                   operand_immediate(TYPE_U64, address.offset), index);
+}
+
+/* Whether the access must be seen beyond this SM. */
+static bool take_ordering(struct lifter *lifter)
+{
+    take_hints(lifter, CACHE_HINTS);
+    return take(lifter, "STRONG MMIO") && take_one_of(lifter, "CTA SM VC GPU SYS") > 1;
+}
+
+/* The type of an access, and how many of it. */
+static enum type take_size(struct lifter *lifter, unsigned *count)
+{
+    int size = take_one_of(lifter, "32 64 128");
+    *count = size < 0 ? 1 : 1 << size;
+    return size < 0 ? take_type(lifter, "U8 S8 U16 S16", TYPE_B32) : TYPE_B32;
+}
+
+void lift_ldc(struct lifter *lifter)
+{
+    unsigned count;
+    enum type type = take_size(lifter, &count);
+    struct address address = constant_address(lifter, 1);
+    if (is_present(address.base)) {
+        struct insn *load =
+            EMIT(lifter, OPERATION(LD, type, .space = SPACE_CONST), NOTHING, NOTHING);
+        load->at[0] = address;
+        results(lifter, 0, type, count, load);
+        return;
+    }
+    const struct sass_operand *operand = &lifter->insn.operands[1];
+    enum type whole = count == 2 ? TYPE_B64 : TYPE_B32;
+    unsigned bits = type_table[type].bits, byte = operand->number & 3;
+    require(lifter, count <= 2 && byte * 8 % bits == 0);
+    struct operand value = constant_value(lifter, operand->bank, operand->number & ~3, whole);
+    if (bits < 32)
+        value = COMPUTE(lifter,
+                        OPERATION(BFE, type_table[type].kind == KIND_SIGNED ? TYPE_S32 : TYPE_U32),
+                        value, word(8 * byte), word(bits));
+    assign(lifter, result(lifter, 0, whole), value);
+}
+
+/* A load is `data, [address]` and a store `[address], data`. */
+static void transfer(struct lifter *lifter, struct operation operation, enum type type,
+                     unsigned count)
+{
+    bool stores = op_has(operation.op, STORES);
+    struct address address = address_in(lifter, !stores, operation.space);
+    struct operand data[MAX_SOURCES] = {0};
+    if (stores)
+        sources(lifter, 1, type, count, data);
+    struct insn *insn = emit_insn(lifter, operation, NOTHING, data);
+    insn->at[0] = address;
+    if (!stores)
+        results(lifter, 0, type, count, insn);
+}
+
+void lift_access(struct lifter *lifter)
+{
+    unsigned count;
+    struct operation operation = {lifter->opcode->op, take_size(lifter, &count),
+                                  .space = lifter->opcode->space};
+    if (take_ordering(lifter))
+        operation.flags = FLAG_VOLATILE;
+    else if (operation.op == OP_LD)
+        operation.flags = take_flag(lifter, "CONSTANT", FLAG_NC);
+    transfer(lifter, operation, operation.type, count);
+}
+
+void lift_matrix_access(struct lifter *lifter)
+{
+    int layout = take_one_of(lifter, "M88 MT88");
+    require(lifter, layout >= 0 && take(lifter, "16"));
+    struct operation operation = {lifter->opcode->op, .space = lifter->opcode->space,
+                                  .flags = layout ? FLAG_TRANS : 0};
+    transfer(lifter, operation, TYPE_B32, 1 << (1 + take_one_of(lifter, "2 4")));
+}
+
+/* The type of one update, and how many lie side by side. */
+static enum type take_atomic_type(struct lifter *lifter, unsigned *count)
+{
+    static const struct {
+        const char *name;
+        enum type type;
+        unsigned count;
+    } types[] = {
+        {"32", TYPE_U32, 1},        {"64", TYPE_U64, 1},        {"S32", TYPE_S32, 1},
+        {"S64", TYPE_S64, 1},       {"F32", TYPE_F32, 1},       {"F64", TYPE_F64, 1},
+        {"F32x2", TYPE_F32, 2},     {"F32x4", TYPE_F32, 4},     {"F16x2", TYPE_F16X2, 1},
+        {"F16x4", TYPE_F16X2, 2},   {"F16x8", TYPE_F16X2, 4},   {"BF16x2", TYPE_BF16X2, 1},
+        {"BF16x4", TYPE_BF16X2, 2}, {"BF16x8", TYPE_BF16X2, 4},
+    };
+    size_t found = COUNT_OF(types) - 1;
+    while (!take(lifter, types[found].name) && found > 0)
+        found--;
+    enum type type = types[found].type;
+    /* These are the only forms there are, and the IR's. */
+    if (type_table[type].kind == KIND_FLOAT)
+        require(lifter, take(lifter, "RN") && take(lifter, "FTZ") == (type == TYPE_F32));
+    *count = types[found].count;
+    return type;
+}
+
+/* Compare-and-store gives 1 where it stored. ptxas uses it on shared memory only. */
+static void compare_and_store(struct lifter *lifter, struct operation operation,
+                              struct address address)
+{
+    take_hints(lifter, "SPIN");
+    operation.variant = VARIANT_CAS;
+    struct operand expected = source(lifter, 2, operation.type);
+    struct operand old = temporary(lifter, operation.type);
+    EMIT(lifter, operation, old, expected, source(lifter, 3, operation.type))->at[0] = address;
+    struct operand stored =
+        COMPUTE(lifter, OPERATION(SETP, operation.type, .compare = COMPARE_EQ), old, expected);
+    EMIT(lifter, OPERATION(SELP, operation.type), result(lifter, 0, operation.type),
+         operand_immediate(operation.type, 1), operand_immediate(operation.type, 0), stored);
+}
+
+/* Outside global memory some generic atomics do nothing, and say so in a predicate. */
+static void report_success(struct lifter *lifter, struct operand done, enum space space,
+                           struct address address)
+{
+    struct operand global = truth(true);
+    if (space == SPACE_GENERIC)
+        global = COMPUTE(lifter, OPERATION(ISSPACEP, .space = SPACE_GLOBAL),
+                         wide_address_value(lifter, address));
+    EMIT(lifter, OPERATION(MOV, TYPE_PRED), done, global);
+    guard_also(lifter, global);
+}
+
+void lift_atomic(struct lifter *lifter)
+{
+    unsigned count;
+    struct operation operation = {lifter->opcode->op, take_atomic_type(lifter, &count),
+                                  .space = lifter->opcode->space};
+    take_ordering(lifter);
+    struct operand done = optional_predicate_result(lifter, 0);
+    unsigned at = operation.op == OP_ATOM;
+    struct address address = address_in(lifter, at, operation.space);
+    if (is_present(done))
+        report_success(lifter, done, operation.space, address);
+    if (take(lifter, "CAST")) {
+        compare_and_store(lifter, operation, address);
+        return;
+    }
+    struct operand values[4] = {word(1)}, swap = NOTHING;
+    struct insn old = {0};
+    if (at)
+        results(lifter, 0, operation.type, count, &old);
+    if (take(lifter, "POPC")) { /* each lane counts one */
+        require(lifter, take(lifter, "INC") && !is_present(old.dst[0]));
+        operation.op = OP_RED;
+        operation.variant = VARIANT_ADD;
+    } else {
+        operation.variant = take_variant(lifter, "ADD MIN MAX INC DEC AND OR XOR EXCH CAS");
+        sources(lifter, at + 1, operation.type, count, values);
+    }
+    require(lifter, operation.variant);
+    if (operation.variant == VARIANT_CAS)
+        swap = source(lifter, at + 2, operation.type);
+    for (unsigned i = 0; i < count; i++, address.offset += 4)
+        EMIT(lifter, operation, old.dst[i], values[i], swap)->at[0] = address;
+}
+
+/* A false predicate fills with zeros. With .ZFILL, so do the last bytes: as many as the global
+ * address is past its alignment. */
+void lift_ldgsts(struct lifter *lifter)
+{
+    unsigned count;
+    require(lifter, take_size(lifter, &count) == TYPE_B32);
+    take_hints(lifter, CACHE_HINTS " CONSTANT");
+    struct operation operation = OPERATION(CP_ASYNC, .flags = take_flag(lifter, "BYPASS", FLAG_CG));
+    struct address to = address_in(lifter, 0, SPACE_SHARED);
+    struct address from = address_in(lifter, 1, SPACE_GLOBAL);
+    struct operand size = word(4 * count), read = NOTHING, wanted = optional_predicate(lifter, 2);
+    if (take(lifter, "ZFILL")) {
+        struct operand start = wide_address_value(lifter, from);
+        struct operand zeros = COMPUTE(lifter, OPERATION(AND, TYPE_B32),
+                                       half_of(lifter, start, false), word(size.value - 1));
+        read = COMPUTE(lifter, OPERATION(SUB, TYPE_U32), size, zeros);
+        from = (struct address){.base = COMPUTE(lifter, OPERATION(AND, TYPE_B64), start,
+                                                operand_immediate(TYPE_B64, -size.value))};
+    }
+    if (!is_number(wanted, true))
+        read = COMPUTE(lifter, OPERATION(SELP, TYPE_U32), is_present(read) ? read : size, word(0),
+                       wanted);
+    struct insn *copy = EMIT(lifter, operation, NOTHING, size, read);
+    copy->at[0] = to;
+    copy->at[1] = from;
+}
+
+void lift_ldgdepbar(struct lifter *lifter)
+{
+    lifter->async_counter = lifter->machine.write_counter;
+    EMIT(lifter, OPERATION(CP_COMMIT), NOTHING, NOTHING);
+}
+
+void lift_depbar(struct lifter *lifter)
+{
+    struct machine_insn *machine = &lifter->machine;
+    unsigned next = 0;
+    if (take(lifter, "LE")) {
+        for (char name[] = "SB0"; name[2] < '0' + DEPENDENCE_COUNTERS; name[2]++)
+            if (take_name(lifter, 0, name))
+                machine->drain_counter = name[2] - '0';
+        machine->drain_level = take_integer(lifter, 1);
+        next = 2;
+        /* For a GPU that is described with a scoreboard, and so ignores the counters. */
+        if (machine->drain_counter == lifter->async_counter)
+            EMIT(lifter, OPERATION(CP_WAIT), NOTHING, word(machine->drain_level));
+    }
+    if (operand_is(lifter, next, SASS_SET))
+        machine->wait_mask |=
+            take_operand(lifter, next, SASS_SET)->number & low_bits(DEPENDENCE_COUNTERS);
+}
+
+/* A block is a cluster of one, so distributed shared memory is its own. */
+void lift_qspc(struct lifter *lifter)
+{
+    static const enum space spaces[] = {SPACE_GLOBAL, SPACE_LOCAL, SPACE_SHARED, SPACE_SHARED};
+    int space = take_one_of(lifter, "G L S D");
+    struct operand inside = optional_predicate_result(lifter, 0);
+    if (!require(lifter, space >= 0 && !is_present(result(lifter, 0, TYPE_B32))))
+        return;
+    struct operand address = wide_address_value(lifter, address_in(lifter, 1, SPACE_GENERIC));
+    EMIT(lifter, OPERATION(ISSPACEP, .space = spaces[space]), inside, address);
+}
+
+void lift_membar(struct lifter *lifter)
+{
+    take_hints(lifter, "SC ALL"); /* the IR's fence is as strong as either */
+    enum variant scope = take(lifter, "SM")   ? VARIANT_CTA
+                         : take(lifter, "VC") ? VARIANT_GPU
+                                              : take_variant(lifter, "CTA GPU SYS");
+    require(lifter, scope);
+    EMIT(lifter, OPERATION(FENCE, .variant = scope), NOTHING, NOTHING);
+}
+
+void lift_cctl(struct lifter *lifter)
+{
+    if (take(lifter, "IVALL")) {
+        EMIT(lifter, OPERATION(INVALIDATE), NOTHING, NOTHING);
+        return;
+    }
+    /* Prefetches and priorities are hints. */
+    require(lifter, take(lifter, "PF1 PF2 DML2 RML2"));
+    address_in(lifter, 0, lifter->opcode->space);
+    lifter->machine.timing = TIMING_NONE;
+}

@@ -1,0 +1,232 @@
+/* Instructions that reach beyond one thread: special registers, collectives, matrices, barriers. */
+#include "isa/sass/lifter.h"
+
+void lift_s2r(struct lifter *lifter)
+{
+    enum type type = take(lifter, "32") ? TYPE_U32 : lifter->opcode->type;
+    EACH_ITEM (special, lifter->code->target->special_registers) {
+        if (!take_name(lifter, 1, special->name))
+            continue;
+        struct operand value = supplied_value(lifter, special->value, type);
+        if (type_words(value.type) > type_words(type))
+            value = half_of(lifter, value, special->high_word);
+        assign(lifter, result(lifter, 0, type), value);
+    }
+}
+
+/* The `M` operand of a collective, which it has only after WARPSYNC.COLLECTIVE. Groups with
+ * different masks may then run together, so even a uniform result is kept by lane. */
+static struct operand members(struct lifter *lifter)
+{
+    lifter->members_awaited = true;
+    lifter->whole_warp &= !is_present(lifter->members);
+    return lifter->members;
+}
+
+void lift_warpsync(struct lifter *lifter)
+{
+    guard_also(lifter, optional_predicate(lifter, 0));
+    bool all = take(lifter, "ALL");
+    struct operand mask = all ? word(UINT32_MAX) : source(lifter, 0, TYPE_U32);
+    if (take(lifter, "COLLECTIVE")) {
+        take_code_address(lifter, !all);
+        lifter->members = mask;
+        lifter->members_awaited = false;
+    } else {
+        EMIT(lifter, OPERATION(WARPSYNC), NOTHING, mask);
+    }
+}
+
+/* A region with no collective in it is a __syncwarp. */
+void lift_endcollective(struct lifter *lifter)
+{
+    if (require(lifter, is_present(lifter->members)) && !lifter->members_awaited)
+        EMIT(lifter, OPERATION(WARPSYNC), NOTHING, lifter->members);
+    lifter->members = NOTHING;
+}
+
+/* A shuffle from one's own lane, so that the first active lane's value goes to all. The optional
+ * predicate result marks the lanes that had another. */
+void lift_r2ur(struct lifter *lifter)
+{
+    struct operand differs = optional_predicate_result(lifter, 0), a = source(lifter, 1, TYPE_B32);
+    struct operand first = COMPUTE(lifter, OPERATION(SHFL, TYPE_B32, .variant = VARIANT_BFLY), a,
+                                   word(0), word(WARP_LANES - 1));
+    if (is_present(differs))
+        EMIT(lifter, OPERATION(SETP, TYPE_U32, .compare = COMPARE_NE), differs, first, a)
+            ->whole_warp = false;
+    assign(lifter, result(lifter, 0, TYPE_B32), first);
+}
+
+void lift_shfl(struct lifter *lifter)
+{
+    struct operation operation =
+        OPERATION(SHFL, TYPE_B32, .variant = take_variant(lifter, "UP DOWN BFLY IDX"));
+    require(lifter, operation.variant);
+    struct operand in_range = optional_predicate_result(lifter, 0), in[MAX_SOURCES] = {0};
+    for (unsigned i = 0; i < 3; i++)
+        in[i] = source(lifter, 1 + i, TYPE_B32);
+    in[3] = members(lifter);
+    struct insn *insn = emit_insn(lifter, operation, result(lifter, 0, TYPE_B32), in);
+    if (is_present(in_range))
+        add_result(insn, in_range);
+}
+
+/* `[ballot,] outcome, vote`. */
+void lift_vote(struct lifter *lifter)
+{
+    enum variant rule = take(lifter, "EQ") ? VARIANT_UNI : take_variant(lifter, "ALL ANY");
+    require(lifter, rule);
+    unsigned next = !operand_is_predicate(lifter, 0);
+    struct operand ballot = next ? result(lifter, 0, TYPE_B32) : NOTHING;
+    struct operand outcome = result(lifter, next, TYPE_PRED);
+    struct operand vote = source(lifter, next + 1, TYPE_PRED), mask = members(lifter);
+    require(lifter, !(is_present(mask) && is_present(ballot) && is_present(outcome)));
+    if (is_present(ballot))
+        EMIT(lifter, OPERATION(VOTE, TYPE_B32, .variant = VARIANT_BALLOT), ballot, vote, mask);
+    if (is_present(outcome) || !is_present(ballot))
+        EMIT(lifter, OPERATION(VOTE, TYPE_PRED, .variant = rule), outcome, vote, mask);
+}
+
+void lift_match(struct lifter *lifter)
+{
+    struct operation operation = OPERATION(MATCH, take(lifter, "U64") ? TYPE_B64 : TYPE_B32);
+    operation.variant = take_variant(lifter, "ALL ANY");
+    require(lifter, operation.variant);
+    struct operand same = optional_predicate_result(lifter, 0);
+    struct operand a = source(lifter, 1, operation.type), mask = members(lifter);
+    struct insn *insn = EMIT(lifter, operation, result(lifter, 0, TYPE_B32), a, mask);
+    if (is_present(same))
+        add_result(insn, same);
+}
+
+void lift_redux(struct lifter *lifter)
+{
+    struct operation operation = OPERATION(REDUX, take_type(lifter, "S32", TYPE_U32));
+    operation.variant = take(lifter, "SUM") ? VARIANT_ADD : take_variant(lifter, "OR XOR MIN MAX");
+    if (!operation.variant)
+        operation.variant = VARIANT_AND;
+    struct operand a = source(lifter, 1, operation.type), mask = members(lifter);
+    EMIT(lifter, operation, result(lifter, 0, operation.type), a, mask);
+}
+
+/* The lowest active lane is elected. */
+void lift_elect(struct lifter *lifter)
+{
+    struct operation lowest = OPERATION(REDUX, TYPE_U32, .variant = VARIANT_MIN);
+    struct operand lane = operand_special(SPECIAL_LANEID);
+    require(lifter, is_number(source(lifter, 2, TYPE_PRED), true));
+    struct operand elected = result(lifter, 0, TYPE_PRED), leader = result(lifter, 1, TYPE_U32);
+    if (is_present(lifter->members)) {
+        /* Only the last of a slot may wait, so the election gets a slot after the wait. */
+        EMIT(lifter, OPERATION(WARPSYNC), NOTHING, members(lifter));
+        begin_free_slot(lifter);
+        struct operand alive = COMPUTE(lifter, OPERATION(AND, TYPE_B32), lifter->members,
+                                       operand_special(SPECIAL_LIVE_LANES));
+        struct operand first = COMPUTE(lifter, OPERATION(CLZ, TYPE_B32),
+                                       COMPUTE(lifter, OPERATION(BREV, TYPE_B32), alive));
+        EMIT(lifter, OPERATION(SETP, TYPE_U32, .compare = COMPARE_EQ), elected, first, lane);
+        assign(lifter, leader, first);
+        return;
+    }
+    EMIT(lifter, OPERATION(SETP, TYPE_U32, .compare = COMPARE_EQ), elected,
+         COMPUTE(lifter, lowest, lane), lane);
+    lifter->whole_warp = true;
+    EMIT(lifter, lowest, leader, lane);
+}
+
+void lift_movm(struct lifter *lifter)
+{
+    require(lifter, take(lifter, "16") && take(lifter, "MT88"));
+    struct operand a = source(lifter, 1, TYPE_B32);
+    EMIT(lifter, OPERATION(MOVMATRIX, .flags = FLAG_TRANS), result(lifter, 0, TYPE_B32), a);
+}
+
+static struct operation take_mma_types(struct lifter *lifter)
+{
+    enum type in = lifter->opcode->type;
+    if (in == TYPE_F64)
+        return OPERATION(MMA, in, in, .round = take_rounding(lifter));
+    if (in == TYPE_F16) {
+        enum type out = take_type(lifter, "F16 F32", TYPE_NONE);
+        return OPERATION(MMA, out, take_type(lifter, "BF16 TF32", in));
+    }
+    enum type a = take_type(lifter, "U8 S8", TYPE_NONE), b = take_type(lifter, "U8 S8", TYPE_NONE);
+    take_suffix(lifter, 1, "ROW");
+    take_suffix(lifter, 2, "COL");
+    require(lifter, b);
+    return OPERATION(MMA, TYPE_S32, a, a == b ? TYPE_NONE : b,
+                     .flags = take_flag(lifter, "SAT", FLAG_SATFINITE));
+}
+
+void lift_mma(struct lifter *lifter)
+{
+    static const struct {
+        const char *names;
+        enum variant variant;
+        unsigned m, n, k;
+    } shapes[] = {
+        {"884 8x8x4", VARIANT_M8N8K4, 8, 8, 4},         {"8816", VARIANT_M8N8K16, 8, 8, 16},
+        {"1684 16x8x4", VARIANT_M16N8K4, 16, 8, 4},     {"1688 16x8x8", VARIANT_M16N8K8, 16, 8, 8},
+        {"16816 16x8x16", VARIANT_M16N8K16, 16, 8, 16}, {"16832", VARIANT_M16N8K32, 16, 8, 32},
+    };
+    size_t shape = 0;
+    while (shape < COUNT_OF(shapes) && !take(lifter, shapes[shape].names))
+        shape++;
+    struct operation operation = take_mma_types(lifter);
+    if (!require(lifter, shape < COUNT_OF(shapes) && operation.type && operation.second_type))
+        return;
+    operation.variant = shapes[shape].variant;
+
+    /* A, B and C are each spread evenly over the lanes. */
+    unsigned m = shapes[shape].m, n = shapes[shape].n, k = shapes[shape].k;
+    unsigned elements[] = {m * k, k * n, m * n}, count = 0, used = 0;
+    enum type type = operation.type == TYPE_F64 ? TYPE_F64 : TYPE_B32;
+    struct operand in[MAX_SOURCES] = {0};
+    for (unsigned i = 0; i < 3; i++, used += count) {
+        unsigned bits = type_table[i == 2 ? operation.type : operation.second_type].bits;
+        count = elements[i] * bits / WARP_LANES / type_table[type].bits;
+        if (!require(lifter, count > 0 && used + count <= MAX_SOURCES))
+            return;
+        sources(lifter, 1 + i, type, count, in + used);
+        require(lifter, type == TYPE_F64 || !lifter->insn.operands[1 + i].negate);
+    }
+    results(lifter, 0, type, count, emit_insn(lifter, operation, NOTHING, in));
+}
+
+/* One register may hold both the barrier's number and, in its high half, the thread count. */
+void lift_bar(struct lifter *lifter)
+{
+    enum { SYNC, ARRIVE, REDUCE };
+    take_hints(lifter, "DEFER_BLOCKING");
+    int kind = take_one_of(lifter, "SYNC ARV RED");
+    require(lifter, kind >= 0);
+    members(lifter); /* a barrier gathers its warp by itself */
+    struct operand number = source(lifter, 0, TYPE_U32), threads = word(0);
+    unsigned next = 1;
+    if (lifter->insn.operand_count > 1 && !operand_is_predicate(lifter, 1))
+        threads = source(lifter, next++, TYPE_U32);
+    if (number.kind == OPERAND_REGISTER) {
+        if (threads.kind == OPERAND_REGISTER)
+            threads = COMPUTE(lifter, OPERATION(SHR, TYPE_U32), threads, word(16));
+        number = COMPUTE(lifter, OPERATION(AND, TYPE_B32), number, word(0xf));
+    }
+    if (kind != REDUCE) {
+        EMIT(lifter, kind == SYNC ? OPERATION(BAR_SYNC) : OPERATION(BAR_ARRIVE), NOTHING, number,
+             threads);
+        return;
+    }
+    enum variant rule = take_variant(lifter, "POPC AND OR");
+    require(lifter, rule);
+    struct operand outcome = rule == VARIANT_POPC ? operand_register(TYPE_U32, BARRIER_COUNT)
+                                                  : operand_register(TYPE_PRED, BARRIER_VOTE);
+    EMIT(lifter, OPERATION(BAR_RED, outcome.type, .variant = rule), outcome, number, threads,
+         source(lifter, next, TYPE_PRED));
+}
+
+void lift_b2r(struct lifter *lifter)
+{
+    require(lifter, take(lifter, "RESULT"));
+    assign(lifter, optional_predicate_result(lifter, 1), operand_register(TYPE_PRED, BARRIER_VOTE));
+    assign(lifter, result(lifter, 0, TYPE_U32), operand_register(TYPE_U32, BARRIER_COUNT));
+}
