@@ -30,7 +30,9 @@
     X(EVENT_INTERPROCESS,        cudaEventInterprocess,                          4)            \
     X(DEVICE_MAP_HOST,           cudaDeviceMapHost,                              8)            \
     X(DEVICE_FLAGS,              cudaDeviceMask,                                 0xff)         \
-    X(CACHE_LAST_PREFERENCE,     cudaFuncCachePreferEqual,                       3)            \
+    X(CACHE_PREFER_SHARED,       cudaFuncCachePreferShared,                      1)            \
+    X(CACHE_PREFER_L1,           cudaFuncCachePreferL1,                          2)            \
+    X(CACHE_PREFER_EQUAL,        cudaFuncCachePreferEqual,                       3)            \
     X(BANKS_OF_FOUR_BYTES,       cudaSharedMemBankSizeFourByte,                  1)            \
     X(DEVICE_LIMIT_STACK,        cudaLimitStackSize,                             0)            \
     X(DEVICE_LIMIT_PRINTF,       cudaLimitPrintfFifoSize,                        1)            \
@@ -47,6 +49,7 @@
     X(ATTRIBUTE_CLUSTER,         cudaLaunchAttributeClusterDimension,            4)            \
     X(ATTRIBUTE_TRIGGER_EVENT,   cudaLaunchAttributeProgrammaticEvent,           7)            \
     X(ATTRIBUTE_START_EVENT,     cudaLaunchAttributeLaunchCompletionEvent,       12)           \
+    X(ATTRIBUTE_CARVEOUT,        cudaLaunchAttributePreferredSharedMemoryCarveout, 14)         \
     X(ATTRIBUTE_LAST,            cudaLaunchAttributeNvlinkUtilCentricScheduling, 16)           \
     X(POOL_REUSE_FIRST,          cudaMemPoolReuseFollowEventDependencies,        1)            \
     X(POOL_RELEASE_THRESHOLD,    cudaMemPoolAttrReleaseThreshold,                4)            \
@@ -116,6 +119,7 @@ struct cuda_function_attributes {
 union cuda_attribute_value {
     char pad[64];
     int cooperative;
+    unsigned sharedMemCarveout;
     struct cuda_dim3 clusterDim;
     struct {
         void *event;

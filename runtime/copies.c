@@ -66,12 +66,14 @@ static cuda_status copy(struct region to, struct region from, struct cuda_extent
     if (is_empty(extent))
         return cudaSuccess;
     if (extent.width > to.pitch || extent.width > from.pitch)
-        return cudaErrorInvalidPitchValue;
+        return extent.height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue;
+    if (!memory_locate(to.start).buffer.start) /* even an asynchronous copy waits, unless pinned */
+        session_synchronize();
     bool both = kind == COPY_DEVICE_TO_DEVICE;
     cuda_status status = check_region(to, extent, both || kind == COPY_HOST_TO_DEVICE)
                              ?: check_region(from, extent, both || kind == COPY_DEVICE_TO_HOST);
     if (status != cudaSuccess || session.fault != cudaSuccess)
-        return status;
+        return session.fault_is_seen ? session.fault : status;
     for (size_t row = 0; row < extent.height * extent.depth; row++)
         memmove(row_of(to, extent, row), row_of(from, extent, row), extent.width);
     finish_writing(to, extent);

@@ -2,6 +2,7 @@
 #include "runtime/device.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "runtime/memory.h"
 #include "runtime/modules.h"
@@ -10,22 +11,30 @@
 
 enum { STACK_UNIT = 16, MAX_STACK_BYTES = 512 << 10 };
 
-#define DEFAULT_CHOICES                                                                      \
-    {                                                                                        \
-        .limits = {[DEVICE_LIMIT_STACK] = 1024, [DEVICE_LIMIT_PRINTF] = 1 << 20,             \
-                   [DEVICE_LIMIT_HEAP] = 8 << 20, [DEVICE_LIMIT_PENDING] = 2048,             \
-                   [DEVICE_LIMIT_L2_FETCH] = 64},                                            \
-    }
-
-/* What a program can set. Of these, only the stack and the heap change what a kernel does. */
+/* What a program can set. Of the limits, only the stack and the heap change what a kernel does. */
 static struct choices {
     size_t limits[DEVICE_LIMIT_L2_PERSIST + 1];
+    unsigned limits_set; /* a bit for each */
     unsigned flags, cache_preference;
-} choices = DEFAULT_CHOICES;
+} choices;
 
 size_t device_limit(unsigned limit)
 {
-    return choices.limits[limit];
+    const struct settings *gpu = &session.job.settings;
+    const size_t defaults[COUNT_OF(choices.limits)] = {
+        [DEVICE_LIMIT_STACK] = 1024,
+        [DEVICE_LIMIT_PRINTF] = gpu->sm_count * gpu->sm_warps * 1024,
+        [DEVICE_LIMIT_HEAP] = 8 << 20,
+        [DEVICE_LIMIT_PENDING] = 2048,
+        [DEVICE_LIMIT_L2_FETCH] = gpu->dram_access_bytes,
+        [DEVICE_LIMIT_L2_PERSIST] = gpu->l2_bytes * 3 / 16,
+    };
+    return choices.limits_set >> limit & 1 ? choices.limits[limit] : defaults[limit];
+}
+
+unsigned device_cache_preference(void)
+{
+    return choices.cache_preference;
 }
 
 API cuda_status cudaRuntimeGetVersion(int *version)
@@ -58,7 +67,7 @@ API cuda_status cudaSetValidDevices(const int *devices, int count)
 
 static cuda_status set_flags(unsigned flags)
 {
-    return require(flags <= DEVICE_FLAGS) ?: (choices.flags = flags, cudaSuccess);
+    return require(flags <= DEVICE_FLAGS) ?: ASSIGN(choices.flags, flags);
 }
 
 API cuda_status cudaSetDeviceFlags(unsigned flags)
@@ -84,7 +93,9 @@ API_ALIAS(cudaDeviceSynchronize, cudaThreadSynchronize);
 
 static cuda_status reset(void)
 {
-    choices = (struct choices)DEFAULT_CHOICES;
+    if (session_is_forked())
+        return cudaErrorInitializationError;
+    choices = (struct choices){0};
     memory_reset();
     streams_reset();
     session_restart();
@@ -107,7 +118,7 @@ static cuda_status check_limit(unsigned limit)
 
 API cuda_status cudaDeviceGetLimit(size_t *value, unsigned limit)
 {
-    return CALL(check_limit(limit) ?: STORE(value, choices.limits[limit]));
+    return CALL(check_limit(limit) ?: STORE(value, device_limit(limit)));
 }
 API_ALIAS(cudaDeviceGetLimit, cudaThreadGetLimit);
 
@@ -116,6 +127,7 @@ static cuda_status set_limit(unsigned limit, size_t value)
     if (limit == DEVICE_LIMIT_STACK && value > MAX_STACK_BYTES)
         return cudaErrorInvalidValue;
     choices.limits[limit] = limit == DEVICE_LIMIT_STACK ? round_up(value, STACK_UNIT) : value;
+    choices.limits_set |= 1u << limit;
     return cudaSuccess;
 }
 
@@ -133,8 +145,8 @@ API_ALIAS(cudaDeviceGetCacheConfig, cudaThreadGetCacheConfig);
 
 API cuda_status cudaDeviceSetCacheConfig(unsigned preference)
 {
-    return CALL(require(preference <= CACHE_LAST_PREFERENCE)
-                    ?: (choices.cache_preference = preference, cudaSuccess));
+    return CALL(require(preference <= CACHE_PREFER_EQUAL)
+                    ?: ASSIGN(choices.cache_preference, preference));
 }
 API_ALIAS(cudaDeviceSetCacheConfig, cudaThreadSetCacheConfig);
 
@@ -158,12 +170,20 @@ API cuda_status cudaDeviceCanAccessPeer(int *can, int device, int peer)
 }
 
 /* No device is its own peer, and there is no other. */
-API cuda_status cudaDeviceEnablePeerAccess(void)
+API cuda_status cudaDeviceEnablePeerAccess(int peer)
 {
-    return CALL(cudaErrorInvalidDevice);
+    return CALL(check_device(peer) ?: cudaErrorPeerAccessUnsupported);
 }
-API_ALIAS(cudaDeviceEnablePeerAccess, cudaDeviceDisablePeerAccess);
-API_ALIAS(cudaDeviceEnablePeerAccess, cudaDeviceGetP2PAttribute);
+
+API cuda_status cudaDeviceDisablePeerAccess(int peer)
+{
+    return CALL(check_device(peer) ?: cudaErrorPeerAccessNotEnabled);
+}
+
+API cuda_status cudaDeviceGetP2PAttribute(void)
+{
+    return QUERY(cudaErrorInvalidDevice);
+}
 
 API cuda_status cudaDeviceGetPCIBusId(char *text, int size, int device)
 {

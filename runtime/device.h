@@ -5,3 +5,5 @@
 
 /* `limit` is one of the DEVICE_LIMIT_ constants. */
 size_t device_limit(unsigned limit);
+
+unsigned device_cache_preference(void);

@@ -1,6 +1,15 @@
 /* The attributes of kernels, and their occupancy. */
+#include "runtime/device.h"
 #include "runtime/modules.h"
 #include "util/bits.h"
+
+unsigned function_carveout(const struct function *function)
+{
+    static const int percent[] = {
+        -1, [CACHE_PREFER_SHARED] = 100, [CACHE_PREFER_L1] = 0, [CACHE_PREFER_EQUAL] = 50};
+    unsigned preference = function->cache_preference ?: device_cache_preference();
+    return 1 + (function->carveout >= 0 ? function->carveout : percent[preference]);
+}
 
 static unsigned resident_blocks(const struct function *function, uint64_t threads,
                                 uint64_t dynamic_bytes)
@@ -9,7 +18,7 @@ static unsigned resident_blocks(const struct function *function, uint64_t thread
     if (dynamic_bytes > (uint64_t)function->dynamic_shared_limit)
         return 0;
     struct block_needs needs = {threads, kernel->hardware_registers,
-                                kernel->shared_bytes + dynamic_bytes};
+                                kernel->shared_bytes + dynamic_bytes, function_carveout(function)};
     return occupancy_of(&session.job.settings, needs).blocks_per_sm;
 }
 
@@ -86,13 +95,18 @@ API cuda_status cudaKernelSetAttributeForDevice(const void *stub, int attribute,
     return CALL(check_device(device)) ?: cudaFuncSetAttribute(stub, attribute, value);
 }
 
-/* A preference, which a card too is free to pass over. */
 API cuda_status cudaFuncSetCacheConfig(const void *stub, unsigned preference)
 {
     struct function *function;
-    return CALL(function_find(stub, &function) ?: require(preference <= CACHE_LAST_PREFERENCE));
+    return CALL(function_find(stub, &function) ?: require(preference <= CACHE_PREFER_EQUAL) ?: ASSIGN(function->cache_preference, preference));
 }
-API_ALIAS(cudaFuncSetCacheConfig, cudaFuncSetSharedMemConfig);
+
+/* Banks have one size. */
+API cuda_status cudaFuncSetSharedMemConfig(const void *stub)
+{
+    struct function *function;
+    return CALL(function_find(stub, &function));
+}
 
 API cuda_status cudaFuncGetName(const char **name, const void *stub)
 {
@@ -141,17 +155,12 @@ API cuda_status cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const
 API_ALIAS(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
           cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags);
 
-static size_t most_dynamic_bytes(const struct function *function, unsigned blocks, unsigned threads)
+/* As on a card, this leaves no room for each block's reserve, so one block fewer may fit. */
+static size_t most_dynamic_bytes(const struct function *function, unsigned blocks)
 {
-    size_t fits = 0, too_much = (size_t)function->dynamic_shared_limit + 1;
-    while (too_much - fits > 1) {
-        size_t middle = fits + (too_much - fits) / 2;
-        if (resident_blocks(function, threads, middle) >= blocks)
-            fits = middle;
-        else
-            too_much = middle;
-    }
-    return fits;
+    const struct settings *settings = &session.job.settings;
+    uint64_t share = settings->shared_bytes / blocks / settings->shared_unit * settings->shared_unit;
+    return min_u64(share - function->kernel->shared_bytes, function->dynamic_shared_limit);
 }
 
 API cuda_status cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void *stub,
@@ -161,5 +170,5 @@ API cuda_status cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const v
     return CALL(function_find(stub, &function)
                     ?: require(blocks > 0 && threads > 0 &&
                                resident_blocks(function, threads, 0) >= (unsigned)blocks)
-                    ?: STORE(bytes, most_dynamic_bytes(function, blocks, threads)));
+                    ?: STORE(bytes, most_dynamic_bytes(function, blocks)));
 }

@@ -131,8 +131,9 @@ static cuda_status check_shape(const struct function *function, const struct lau
     return refuse(function, &error, cudaErrorInvalidValue);
 }
 
+/* `asked` has what the call's own attributes ask for. */
 static cuda_status launch_kernel(const void *stub, struct cuda_launch_config config,
-                                 void *const *values, bool cooperative)
+                                 void *const *values, struct launch asked)
 {
     struct function *function;
     cuda_status status = function_find(stub, &function)
@@ -148,7 +149,8 @@ static cuda_status launch_kernel(const void *stub, struct cuda_launch_config con
         .dynamic_shared_bytes = config.dynamicSmemBytes,
         .stack_bytes = device_limit(DEVICE_LIMIT_STACK),
         .heap_bytes = device_limit(DEVICE_LIMIT_HEAP),
-        .cooperative = cooperative,
+        .carveout = asked.carveout ?: function_carveout(function),
+        .cooperative = asked.cooperative,
         .functional = !is_timed(function),
     };
     session.could_wait |= (uintptr_t)config.stream == STREAM_PER_THREAD;
@@ -161,7 +163,7 @@ API cuda_status cudaLaunchKernel(const void *stub, struct cuda_dim3 grid, struct
                                  void *const *values, size_t dynamic_bytes, void *stream)
 {
     struct cuda_launch_config config = {grid, block, dynamic_bytes, stream};
-    return CALL(launch_kernel(stub, config, values, false));
+    return CALL(launch_kernel(stub, config, values, (struct launch){0}));
 }
 PER_THREAD_STREAM(cudaLaunchKernel);
 API_ALIAS(cudaLaunchKernel, __cudaLaunchKernel);
@@ -172,7 +174,7 @@ API cuda_status cudaLaunchCooperativeKernel(const void *stub, struct cuda_dim3 g
                                             size_t dynamic_bytes, void *stream)
 {
     struct cuda_launch_config config = {grid, block, dynamic_bytes, stream};
-    return CALL(launch_kernel(stub, config, values, true));
+    return CALL(launch_kernel(stub, config, values, (struct launch){.cooperative = true}));
 }
 PER_THREAD_STREAM(cudaLaunchCooperativeKernel);
 
@@ -180,16 +182,18 @@ PER_THREAD_STREAM(cudaLaunchCooperativeKernel);
 static cuda_status launch_with_attributes(const struct cuda_launch_config *config, const void *stub,
                                           void *const *values, const void *caller)
 {
-    bool cooperative = false;
+    struct launch asked = {0};
     for (unsigned i = 0; i < config->numAttrs; i++) {
         const struct cuda_launch_attribute *attribute = &config->attrs[i];
         struct cuda_dim3 cluster = attribute->val.clusterDim;
         if (attribute->id == ATTRIBUTE_COOPERATIVE)
-            cooperative = attribute->val.cooperative;
+            asked.cooperative = attribute->val.cooperative;
+        if (attribute->id == ATTRIBUTE_CARVEOUT && attribute->val.sharedMemCarveout <= 100)
+            asked.carveout = 1 + attribute->val.sharedMemCarveout;
         if (attribute->id == ATTRIBUTE_CLUSTER && (cluster.x | cluster.y | cluster.z) > 1)
             job_stop_unsupported("cudaLaunchKernelExC with a cluster size", caller, NO_CLUSTERS);
     }
-    cuda_status status = launch_kernel(stub, *config, values, cooperative);
+    cuda_status status = launch_kernel(stub, *config, values, asked);
     for (unsigned i = 0; i < config->numAttrs && status == cudaSuccess; i++) {
         const struct cuda_launch_attribute *attribute = &config->attrs[i];
         if (attribute->id == ATTRIBUTE_TRIGGER_EVENT)

@@ -91,6 +91,7 @@ static void lift(struct function *function, const struct part *part, size_t entr
     int64_t room = session.job.settings.limit_block_shared_bytes - function->kernel->shared_bytes;
     function->dynamic_shared_limit = room > 0 ? room : 0;
     function->carveout = -1;
+    function->cache_preference = 0;
 }
 
 static _Noreturn void stop_for_missing(const struct binary *binary, const char *name)

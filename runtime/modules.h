@@ -19,6 +19,7 @@ struct function {
     struct loaded_module *loaded;
     size_t entry;
     int dynamic_shared_limit, carveout;
+    unsigned cache_preference;
 
     UT_hash_handle hh;
 };
@@ -26,6 +27,9 @@ struct function {
 /* These stop the run if the code cannot be read. */
 cuda_status function_find(const void *stub, struct function **function);
 cuda_status variable_find(const void *symbol, struct gpu_buffer *buffer);
+
+/* Its wish for shared memory, as struct block_needs takes it. */
+unsigned function_carveout(const struct function *function);
 
 bool variable_is_managed(const void *memory);
 

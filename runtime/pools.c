@@ -66,7 +66,7 @@ API cuda_status cudaDeviceGetMemPool(struct pool **pool, int device)
 
 API cuda_status cudaDeviceSetMemPool(int device, struct pool *pool)
 {
-    return CALL(check_device(device) ?: pool_check(pool) ?: (current_pool = pool, cudaSuccess));
+    return CALL(check_device(device) ?: pool_check(pool) ?: ASSIGN(current_pool, pool));
 }
 
 static struct pool *pool_create(void)

@@ -36,7 +36,7 @@ enum {
            X(CanMapHostMemory,                  19,  canMapHostMemory,                  int,    400, 392, 1) \
            X(SurfaceAlignment,                  30,  surfaceAlignment,                  size_t, 568, 552, 512) \
            X(ConcurrentKernels,                 31,  concurrentKernels,                 int,    576, 560, 1) \
-           X(AsyncEngineCount,                  40,  asyncEngineCount,                  int,    600, 584, 1) \
+           X(AsyncEngineCount,                  40,  asyncEngineCount,                  int,    600, 584, 3) \
            X(UnifiedAddressing,                 41,  unifiedAddressing,                 int,    604, 588, 1) \
     UNTIL_12(MemoryClockRate,                   36,  memoryClockRate,                   int,    608, 0,   gpu->dram_gb_per_s * 1e6 / (2 * bus_bits(gpu) / 8.0)) \
            X(GlobalMemoryBusWidth,              37,  memoryBusWidth,                    int,    612, 592, bus_bits(gpu)) \

@@ -43,11 +43,13 @@ void session_stop(const struct error *error)
     job_stop(error);
 }
 
-static void at_program_end(void)
+__attribute__((destructor)) static void at_program_end(void)
 {
     if (pthread_mutex_trylock(&lock) != 0)
         return;
-    print_output();
+    if (session.output.count > 0)
+        job_note("what a kernel printed is lost, as on a card, because the program ended without "
+                 "synchronizing; call cudaDeviceSynchronize");
     session_unlock();
 }
 
@@ -70,7 +72,7 @@ static void create_gpu(void)
         session_stop(&error);
 }
 
-cuda_status query_begin(void)
+void query_begin(void)
 {
     session_lock();
     if (!plain_locale)
@@ -82,14 +84,20 @@ cuda_status query_begin(void)
         job_read(&session.job);
         create_gpu();
         pthread_atfork(NULL, NULL, in_forked_child);
-        atexit(at_program_end);
     }
-    return forked ? cudaErrorInitializationError : cudaSuccess;
 }
 
 cuda_status call_begin(void)
 {
-    return query_begin() ?: session.fault_is_seen ? session.fault : cudaSuccess;
+    query_begin();
+    if (forked)
+        return cudaErrorInitializationError;
+    return session.fault_is_seen ? session.fault : cudaSuccess;
+}
+
+bool session_is_forked(void)
+{
+    return forked;
 }
 
 cuda_status call_end(cuda_status status)
@@ -102,19 +110,24 @@ cuda_status call_end(cuda_status status)
     return status;
 }
 
-cuda_status session_synchronize(void)
+cuda_status session_poll(void)
 {
-    print_output();
     session.fault_is_seen = session.fault != cudaSuccess;
     return session.fault;
 }
 
-void session_restart(void)
+cuda_status session_synchronize(void)
 {
     print_output();
+    return session_poll();
+}
+
+void session_restart(void)
+{
+    if (session_synchronize() != cudaSuccess) /* only a new process recovers from a fault */
+        session.fault = cudaErrorDevicesUnavailable;
     session.outside_ns = session_now_ns();
-    session.fault = cudaSuccess;
-    session.fault_is_seen = session.could_wait = false;
+    session.could_wait = false;
     gpu_destroy(session.gpu);
     create_gpu();
 }

@@ -41,14 +41,17 @@ extern struct session session;
 #define SYNCHRONOUS_CALL(body) CALL(session_synchronize() ?: (body))
 
 /* The same for a question about the device, which is answered after a fault too. */
-#define QUERY(body) call_end(query_begin() ?: (body))
+#define QUERY(body) call_end((query_begin(), (body)))
 
 cuda_status call_begin(void);
-cuda_status query_begin(void);
+void query_begin(void);
 cuda_status call_end(cuda_status status);
+bool session_is_forked(void);
 
 /* Writes a call's result through a pointer that the program gave. */
-#define STORE(pointer, value) ((pointer) ? (*(pointer) = (value), cudaSuccess) : cudaErrorInvalidValue)
+#define STORE(pointer, value) ((pointer) ? ASSIGN(*(pointer), value) : cudaErrorInvalidValue)
+
+#define ASSIGN(variable, value) ((variable) = (value), cudaSuccess)
 
 static inline cuda_status require(bool condition)
 {
@@ -64,7 +67,10 @@ static inline cuda_status check_device(int device)
 void session_lock(void);
 void session_unlock(void);
 
+/* Both make a fault known; the second also prints what kernels have written. */
+cuda_status session_poll(void);
 cuda_status session_synchronize(void);
+
 void session_restart(void); /* with a new GPU; time goes on */
 double session_now_ns(void);
 _Noreturn void session_stop(const struct error *error);

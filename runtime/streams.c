@@ -112,8 +112,12 @@ API cuda_status cudaStreamSynchronize(const void *handle)
     return SYNCHRONOUS_CALL(stream_check(handle));
 }
 PER_THREAD_STREAM(cudaStreamSynchronize);
-API_ALIAS(cudaStreamSynchronize, cudaStreamQuery);
-API_ALIAS(cudaStreamSynchronize, cudaStreamQuery_ptsz);
+
+API cuda_status cudaStreamQuery(const void *handle)
+{
+    return CALL(session_poll() ?: stream_check(handle));
+}
+PER_THREAD_STREAM(cudaStreamQuery);
 
 #define STREAM_GETTER(name, type, value)                                       \
     API cuda_status name(const void *handle, type *result)                     \
@@ -266,7 +270,12 @@ API cuda_status cudaEventSynchronize(const void *handle)
     struct object *event;
     return SYNCHRONOUS_CALL(find(events, handle, &event));
 }
-API_ALIAS(cudaEventSynchronize, cudaEventQuery);
+
+API cuda_status cudaEventQuery(const void *handle)
+{
+    struct object *event;
+    return CALL(session_poll() ?: find(events, handle, &event));
+}
 
 API cuda_status cudaStreamWaitEvent(const void *stream, const void *handle)
 {

@@ -74,6 +74,7 @@ struct launch {
     uint32_t registers;    /* 0 for the kernel's own count */
     uint32_t stack_bytes;  /* for recursion; 0 for CUDA's default */
     uint64_t heap_bytes;   /* for malloc in a kernel; 0 for CUDA's default */
+    unsigned carveout;     /* as in struct block_needs */
     bool cooperative;
     bool functional; /* for this launch, whatever the options say */
 };

@@ -61,6 +61,17 @@ static uint64_t chosen_carveout(const struct settings *settings, struct block_ne
     return carveout;
 }
 
+/* A preference is rounded up to a size that the SM has, and to room for one block. */
+static uint64_t shared_on_offer(const struct settings *settings, struct block_needs needs)
+{
+    uint64_t bytes = settings->shared_bytes;
+    if (needs.carveout)
+        carveout_for(settings,
+                     max_u64(bytes * (needs.carveout - 1) / 100, block_shared(settings, needs)),
+                     &bytes);
+    return bytes;
+}
+
 struct occupancy occupancy_of(const struct settings *settings, struct block_needs needs)
 {
     bool launchable = needs.threads && needs.threads <= settings->limit_block_threads;
@@ -71,7 +82,7 @@ struct occupancy occupancy_of(const struct settings *settings, struct block_need
             [LIMIT_WARPS] = launchable ? settings->sm_warps / warps : 0,
             [LIMIT_BLOCKS] = settings->sm_blocks,
             [LIMIT_REGISTERS] = blocks_by_registers(settings, needs.registers, warps),
-            [LIMIT_SHARED] = shared ? settings->shared_bytes / shared : UINT_MAX,
+            [LIMIT_SHARED] = shared ? shared_on_offer(settings, needs) / shared : UINT_MAX,
         }};
     for (enum residency_limit limit = 0; limit < LIMIT_COUNT; limit++)
         if (occupancy.allowed[limit] < occupancy.allowed[occupancy.limited_by])
@@ -79,7 +90,9 @@ struct occupancy occupancy_of(const struct settings *settings, struct block_need
     occupancy.blocks_per_sm = occupancy.allowed[occupancy.limited_by];
     occupancy.warps_per_sm = occupancy.blocks_per_sm * warps;
     occupancy.percent = 100.0 * occupancy.warps_per_sm / (double)settings->sm_warps;
-    occupancy.carveout_bytes = chosen_carveout(settings, needs, occupancy.blocks_per_sm);
+    occupancy.carveout_bytes = needs.carveout
+                                   ? shared_on_offer(settings, needs)
+                                   : chosen_carveout(settings, needs, occupancy.blocks_per_sm);
     return occupancy;
 }
 

@@ -7,6 +7,7 @@ struct block_needs {
     uint64_t threads;
     uint64_t registers;    /* for each thread */
     uint64_t shared_bytes; /* static and dynamic, without the system's reserve */
+    unsigned carveout;     /* 1 + the percentage of shared memory that it prefers; 0 for no wish */
 };
 
 #define RESIDENCY_LIMITS(X) \

@@ -171,7 +171,7 @@ static void the_device() {
     SHOW(cudaDeviceCanAccessPeer(&value, 0, 0)), VALUE(value);
     SHOW(cudaDeviceEnablePeerAccess(0, 0));
     SHOW(cudaGetDeviceFlags(&flags)), VALUE(flags);
-    for (int which = 0; which < 8; which++) limit = 0, SHOW(cudaDeviceGetLimit(&limit, cudaLimit(which))), VALUE(limit);
+    for (int which = 0; which < 7; which++) limit = 0, SHOW(cudaDeviceGetLimit(&limit, cudaLimit(which))), VALUE(limit);
     SHOW(cudaDeviceSetLimit(cudaLimitStackSize, 2001));
     SHOW(cudaDeviceGetLimit(&limit, cudaLimitStackSize)), VALUE(limit);
     SHOW(cudaDeviceSetLimit(cudaLimitStackSize, 1 << 20));

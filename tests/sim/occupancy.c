@@ -115,8 +115,25 @@ START_TEST(refuses_the_launches_that_cuda_refuses)
 }
 END_TEST
 
+/* What cudaOccupancyMaxActiveBlocksPerMultiprocessor answered on an H100. */
+START_TEST(follows_a_preferred_carveout)
+{
+    static const unsigned bytes[] = {0, 4000, 20000};
+    static const struct {
+        unsigned percent, blocks[3];
+    } cases[] = {{0, {8, 1, 1}}, {10, {32, 6, 1}}, {25, {32, 12, 3}}, {50, {32, 26, 6}}, {100, {32, 32, 11}}};
+    struct settings h100 = load("h100");
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        for (size_t k = 0; k < COUNT_OF(bytes); k++) {
+            struct block_needs needs = {64, 16, bytes[k], 1 + cases[i].percent};
+            ck_assert_uint_eq(occupancy_of(&h100, needs).blocks_per_sm, cases[i].blocks[k]);
+        }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, follows_a_preferred_carveout);
     tcase_add_test(tests, agrees_with_every_shape_observed_on_an_h100);
     tcase_add_loop_test(tests, agrees_with_the_profiler_on_every_launch_of_the_corpus, 0, 2);
     tcase_add_test(tests, names_what_limits_it);
