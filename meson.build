@@ -58,7 +58,29 @@ core = declare_dependency(
   link_with: core_library, include_directories: includes, dependencies: libraries,
 )
 
+# Configs and reports: what the program and the CUDA runtime put in front of the simulator.
+front_sources = []
+subdir('config')
+subdir('report')
+front_library = static_library('warpsim_front', front_sources,
+  dependencies: core, gnu_symbol_visibility: 'hidden',
+)
+front = declare_dependency(link_with: front_library, dependencies: core)
+
+# The program finds its helpers from its own place, so an installed tree may be moved.
+helper_dir = get_option('libdir') / 'warpsim'
+bin_to_prefix = ''
+foreach folder : get_option('bindir').split('/')
+  bin_to_prefix += '../'
+endforeach
+
 subdir('validate')
+subdir('cli')
+
+warpsim = executable('warpsim', cli_sources, validate_sources,
+  c_args: '-DHELPERS_FROM_BIN="@0@"'.format(bin_to_prefix / helper_dir),
+  dependencies: front, build_by_default: false,
+)
 
 check = dependency('check', required: get_option('tests'))
 if check.found()

@@ -37,13 +37,13 @@ enum exit_status {
     X(SCHEDULER,        "scheduler",        0,   "NAME",         IN_SIMULATING,                "the warp scheduling policy; compare takes a list, as rr,lrf") \
     X(SET,              "set",              0,   "KEY=VALUE...", IN_SIMULATING | IN_READING,   "override a GPU setting or one of a config's params") \
     X(ISA,              "isa",              0,   "ptx|sass",     IN_SIMULATING | IN_READING,   "which form of a compiled kernel; the default is sass") \
-    X(FUNCTIONAL,       "functional",       0,   NULL,           IN_RUN | IN_EXEC | IN_VALIDATE, "results and instruction counts only, no timing") \
+    X(FUNCTIONAL,       "functional",       0,   NULL,           IN_SIMULATING,                "results and instruction counts only, no timing") \
     X(COLD,             "cold",             0,   NULL,           IN_SIMULATING,                "empty the caches before each launch")                 \
     X(JOBS,             "jobs",             'j', "N",            IN_SIMULATING,                "host threads; never changes a result or a cycle count") \
     X(LAUNCHES,         "launches",         0,   "RANGE",        IN_TIMED,                     "time only these launches, counted from 0, as 0,3-5,8-") \
     X(KERNEL,           "kernel",           0,   "PATTERN",      IN_TIMED,                     "time only the kernels whose names match, as 'scan*'") \
     X(MAX_INSTRUCTIONS, "max-instructions", 0,   "N",            IN_SIMULATING,                "stop a launch after this many warp instructions")     \
-    X(CHECK,            "check",            0,   NULL,           IN_RUN | IN_EXEC,             "find shared-memory races and reads of unwritten memory") \
+    X(CHECK,            "check",            0,   NULL,           IN_TIMED,                     "find shared-memory races and reads of unwritten memory") \
     X(AGAINST,          "against",          0,   "OLD.json",     IN_RUN,                       "fail if a kernel is slower than in this earlier report") \
     X(MAX_SLOWDOWN,     "max-slowdown",     0,   "PCT",          IN_RUN,                       "how much slower --against allows; the default is 0")  \
     X(BASELINE,         "baseline",         0,   "NAME",         IN_COMPARE,                   "the policy that speed-ups are over; the default is the first") \

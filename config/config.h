@@ -32,13 +32,15 @@ struct config_source {
     char *note; /* why it runs from PTX, or NULL */
 };
 
+struct packed_pointer {
+    size_t at, buffer;
+    uint64_t offset;
+};
+
 /* Bytes in which some 64-bit fields are the addresses of buffers, filled in when the step runs. */
 struct packed {
     LIST(uint8_t) bytes;
-    LIST(struct packed_pointer {
-        size_t at, buffer;
-        uint64_t offset;
-    }) pointers;
+    LIST(struct packed_pointer) pointers;
 };
 
 struct config_symbol {
@@ -68,6 +70,8 @@ struct config_step {
     size_t body; /* a repeat covers this many of the steps after it */
 };
 
+enum { MAX_STEPS = 1000000 }; /* in a run, with repeats written out */
+
 struct config_assignment {
     char *name, *value;
 };
@@ -83,7 +87,8 @@ struct config {
 
 struct config_options {
     enum isa_choice isa;
-    /* "NAME=VALUE", to a NULL; or NULL. Names that the config lacks are for the caller to refuse. */
+    /* "NAME=VALUE", to a NULL; or NULL. Names that the config lacks are for the caller to refuse.
+     */
     const char *const *params;
 };
 

@@ -14,10 +14,11 @@ static inline unsigned element_size(enum type type)
 }
 
 uint64_t element_bits(enum type type, const void *array, uint64_t index);
+void element_store(enum type type, void *array, uint64_t index, uint64_t bits);
 double element_value(enum type type, uint64_t bits);
 uint64_t element_round(enum type type, double value); /* of a float type */
 
-/* Refuses a number that the type cannot hold. */
+/* Refuses a number that the type cannot hold. A type such as b32 takes either sign. */
 bool element_encode(enum type type, struct number number, uint64_t *bits, struct error *error);
 
 /* The shortest text that reads back as the same value. */
@@ -27,7 +28,8 @@ const char *element_format(enum type type, uint64_t bits, char text[ELEMENT_TEXT
 /* A recipe for an array, so that a large one need not be kept. */
 struct contents {
     enum { CONTENTS_NONE, CONTENTS_CONSTANT, CONTENTS_IOTA, CONTENTS_RANDOM, CONTENTS_ARRAY } kind;
-    uint64_t low, high; /* bits: the constant is `low`; random values are in [low, high) */
+    uint64_t low;  /* the bits of the constant, or of the least random value */
+    uint64_t span; /* random: how many integers there are, or the bits of the floats' upper end */
     uint64_t seed;
     void *array; /* owned */
 };
@@ -36,9 +38,10 @@ struct contents {
 void contents_generate(const struct contents *contents, enum type type, uint64_t first,
                        uint64_t count, void *out);
 
-/* Zeroed, it asks for the same bits in the same places. Otherwise two values agree when any one
- * bound holds, and every NaN agrees with every other. For integers an ULP is 1. */
+/* Zeroed, it asks for the same bits in the same places. By value, two elements agree when any one
+ * bound holds; the two zeros agree, and so do all NaNs. For integers an ULP is 1. */
 struct tolerance {
+    bool by_value; /* implied by any bound */
     uint64_t ulps;
     double relative, absolute;
     bool unordered; /* compare after sorting */
@@ -47,7 +50,7 @@ struct tolerance {
 enum { DIFFERENCES_SHOWN = 5 };
 struct differences {
     uint64_t count;
-    struct {
+    struct difference {
         uint64_t index, got, wanted;
     } first[DIFFERENCES_SHOWN];
 };

@@ -10,6 +10,13 @@
 enum { REPORT_FORMAT = 1 };
 
 json_t *launch_to_json(const struct launch_result *result);
+json_t *occupancy_to_json(const struct occupancy *occupancy);
+
+/* The sums of an array of launches, and the rates that follow from them. */
+json_t *launches_total(const json_t *launches);
+
+/* An object with an array of launches for each kernel's name, in order of first launch. */
+json_t *launches_by_kernel(const json_t *launches);
 
 /* {"sm.count": 132, ...} */
 json_t *settings_to_json(const struct settings *settings);
@@ -18,11 +25,22 @@ json_t *settings_to_json(const struct settings *settings);
 json_t *report_create(const char *workload, const struct settings *settings, const char *scheduler,
                       json_t *options, json_t *launches);
 
-/* Each launch in full when there are few, and otherwise a line for each kernel. */
+/* Each launch in full when there are few, and otherwise each kernel's total. */
 void report_print(FILE *out, const json_t *report);
+
+/* The reasons of a launch or a total, largest first, as shares of all warp-cycles. Returns how
+ * many. */
+struct stall_share {
+    enum stall reason;
+    double percent;
+};
+size_t stalls_ranked(const json_t *figures, struct stall_share shares[STALL_COUNT]);
 
 /* `runs` is an array of reports; those of one workload are next to each other. */
 void comparison_print(FILE *out, const json_t *runs, const char *baseline);
+
+/* Refuses a file that is not a report of this format. */
+json_t *report_read(const char *path, struct error *error);
 
 /* Prints each kernel's cycles beside those in an earlier report. `slower` counts the kernels past
  * the limit. Fails if the two cannot be compared. */

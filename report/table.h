@@ -18,8 +18,9 @@ void table_print(struct table *table, FILE *out, int indent);       /* and empti
 
 /* These last until the end of the enclosing statement: printf("%s", grouped(n).text). */
 struct figure {
-    char text[48];
+    char text[64];
 };
-struct figure grouped(double count);     /* 1,234,567 */
-struct figure as_bytes(double bytes);    /* 1.50 MiB */
-struct figure as_time(double nanoseconds); /* 12.3 us */
+struct figure grouped(double count);                   /* 1,234,567 */
+struct figure as_bytes(double bytes);                  /* 1.50 MiB */
+struct figure as_time(double nanoseconds);             /* 12.3 us */
+struct figure counted(double count, const char *noun); /* 1 block, 2 launches */

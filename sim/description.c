@@ -187,6 +187,12 @@ bool settings_load(struct settings *settings, const char *name_or_path, struct e
     return load(settings, name_or_path, NULL, 0, error);
 }
 
+bool settings_load_beside(struct settings *settings, const char *name_or_path, const char *file,
+                          struct error *error)
+{
+    return load(settings, name_or_path, file, 0, error);
+}
+
 bool settings_parse(struct settings *settings, const char *name, const char *text,
                     struct error *error)
 {

@@ -114,8 +114,11 @@ struct settings {
     enum origin origin[SETTING_COUNT];
 };
 
-/* A preset's name, in any letter case, or the path of a description. */
+/* A preset's name, in any letter case, or the path of a description: from the current folder, or
+ * from the one that holds `file`. */
 bool settings_load(struct settings *settings, const char *name_or_path, struct error *error);
+bool settings_load_beside(struct settings *settings, const char *name_or_path, const char *file,
+                          struct error *error);
 bool settings_set(struct settings *settings, const char *key, const char *value,
                   struct error *error);
 

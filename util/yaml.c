@@ -25,7 +25,8 @@ struct reader {
 
 bool node_blame(const struct node *node, struct error *error)
 {
-    return error_prefix(error, "%s:%u: ", node->file, node->line);
+    return node->line ? error_prefix(error, "%s:%u: ", node->file, node->line)
+                      : error_prefix(error, "%s: ", node->file);
 }
 
 bool node_error(const struct node *node, struct error *error, const char *format, ...)

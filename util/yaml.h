@@ -21,8 +21,8 @@ struct pair {
 struct node {
     enum { NODE_TEXT, NODE_LIST, NODE_MAP } kind;
     const char *file;
-    unsigned line;
-    char *text; /* "" for a missing value, a list or a map */
+    unsigned line; /* 0 for a value that is not from a file */
+    char *text;    /* "" for a missing value, a list or a map */
     LIST(const struct node *) items;
     LIST(struct pair) pairs; /* keys are distinct texts */
     size_t weight;           /* the nodes in it, with aliases written out */

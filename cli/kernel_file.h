@@ -1,0 +1,10 @@
+/* The KERNEL operand of `occupancy` and `show`. */
+#pragma once
+
+#include "cli/simulation.h"
+
+/* Opens the first operand in the form that --isa asks for. */
+struct module *kernel_file_open(const struct arguments *arguments, struct error *error);
+
+/* For when there is no such operand: refuses the options that would be ignored. */
+bool no_kernel_options(const struct arguments *arguments, struct error *error);

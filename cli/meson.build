@@ -1,0 +1,16 @@
+cli_sources = files(
+  'arguments.c',
+  'attached.c',
+  'compare.c',
+  'exec.c',
+  'experiment.c',
+  'kernel_file.c',
+  'main.c',
+  'occupancy.c',
+  'pending.c',
+  'program.c',
+  'run.c',
+  'show.c',
+  'simulation.c',
+  'watch.c',
+)

@@ -1,0 +1,124 @@
+/* warpsim occupancy */
+#include "cli/kernel_file.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "report/table.h"
+#include "util/bits.h"
+
+/* 256, 16x16 or 8,8,4. */
+static bool parse_block(const char *text, uint32_t block[3], struct error *error)
+{
+    block[0] = block[1] = block[2] = 1;
+    const char *separators = strncasecmp(text, "0x", 2) == 0 ? "," : "xX,";
+    for (int i = 0; i < 3; i++) {
+        size_t length = strcspn(text, separators);
+        char *part = text_slice(text, length);
+        uint64_t size;
+        bool valid = count_parse(part, 1, UINT32_MAX, &size, error);
+        free(part);
+        if (!valid)
+            return error_prefix(error, "--block: ");
+        block[i] = size;
+        if (!text[length])
+            return true;
+        text += length + 1;
+    }
+    return error_set(error, ERROR_INPUT, "--block takes at most three sizes");
+}
+
+static bool add_kernel_needs(const struct arguments *arguments, struct block_needs *needs,
+                             struct error *error)
+{
+    struct module *module = kernel_file_open(arguments, error);
+    size_t entry;
+    const struct kernel *kernel = NULL;
+    if (module && module_find_entry(module, option_text(arguments, OPTION_ENTRY), &entry, error))
+        kernel = module_kernel(module, entry, error);
+    if (kernel) {
+        needs->shared_bytes += kernel->shared_bytes;
+        if (!option_text(arguments, OPTION_REGISTERS))
+            needs->registers = kernel->hardware_registers;
+    }
+    module_free(module);
+    return kernel;
+}
+
+static void print_occupancy(FILE *out, const struct settings *settings, struct block_needs needs,
+                            const struct occupancy *occupancy)
+{
+    fprintf(out, "blocks of %s, with %s a thread and %s of shared memory, on %s\n\n",
+            counted((double)needs.threads, "thread").text,
+            counted((double)needs.registers, "register").text,
+            as_bytes((double)needs.shared_bytes).text, settings->name);
+    struct table table = {.align = "lrl"};
+    table_add_each(&table, (const char *[]){"limit", "blocks", "", NULL});
+    for (enum residency_limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        unsigned allowed = occupancy->allowed[limit];
+        table_add(&table, "%s", residency_limit_names[limit]);
+        table_add(&table, "%s", allowed == UINT_MAX ? "any" : grouped(allowed).text);
+        table_add(&table, "%s", allowed == occupancy->blocks_per_sm ? "<-" : "");
+    }
+    table_print(&table, out, 2);
+    fprintf(out, "\n%s an SM, limited by %s: %s, %u of %s, %.1f%% occupancy\n",
+            counted(occupancy->blocks_per_sm, "block").text,
+            residency_limit_names[occupancy->limited_by],
+            counted((double)occupancy->blocks_per_sm * (double)needs.threads, "thread").text,
+            occupancy->warps_per_sm, counted((double)settings->sm_warps, "warp").text,
+            occupancy->percent);
+}
+
+static json_t *describe(const struct settings *settings, struct block_needs needs,
+                        const struct occupancy *occupancy)
+{
+    json_t *json =
+        json_pack("{si so sI sI sI}", "format", REPORT_FORMAT, "gpu", json_text(settings->name),
+                  "threads", (json_int_t)needs.threads, "registers_per_thread",
+                  (json_int_t)needs.registers, "shared_bytes", (json_int_t)needs.shared_bytes);
+    json_object_update_new(json, occupancy_to_json(occupancy));
+    json_t *allowed = json_object();
+    for (enum residency_limit limit = 0; limit < LIMIT_COUNT; limit++)
+        json_object_set_new(allowed, residency_limit_names[limit],
+                            occupancy->allowed[limit] == UINT_MAX
+                                ? json_null()
+                                : json_integer(occupancy->allowed[limit]));
+    json_object_set_new(json, "blocks_allowed_by", allowed);
+    return json;
+}
+
+int occupancy_command(const struct arguments *arguments)
+{
+    const char *block_text = option_text(arguments, OPTION_BLOCK);
+    if (!block_text || arguments->operands.count > 1)
+        return fail_usage(
+            "occupancy takes --block and at most one kernel; see 'warpsim occupancy --help'");
+    struct error error;
+    struct settings settings;
+    struct block_needs needs = {0};
+    uint32_t block[3];
+    if (!settings_from(arguments, NULL, NULL, &settings, &error) ||
+        !parse_block(block_text, block, &error) ||
+        !option_count(arguments, OPTION_REGISTERS, 0, UINT32_MAX, &needs.registers, &error) ||
+        !option_count(arguments, OPTION_SHARED, 0, UINT64_C(1) << 48, &needs.shared_bytes,
+                      &error) ||
+        !(arguments->operands.count ? add_kernel_needs(arguments, &needs, &error)
+                                    : no_kernel_options(arguments, &error)))
+        return fail(&error);
+    needs.threads = min_u64((uint64_t)block[0] * block[1], INT32_MAX) * block[2];
+
+    struct occupancy occupancy = occupancy_of(&settings, needs);
+    bool fits = launch_fits(&settings, (uint32_t[]){1, 1, 1}, block, needs, &error);
+    if (!fits && occupancy.blocks_per_sm) /* it is the block's shape that is refused */
+        occupancy =
+            occupancy_of(&settings, (struct block_needs){0, needs.registers, needs.shared_bytes});
+    FILE *out = text_stream(arguments);
+    if (out == stdout)
+        print_occupancy(out, &settings, needs, &occupancy);
+    if (out == stdout && !fits)
+        fprintf(out, "It cannot launch: %s.\n", error.message);
+    json_t *json = describe(&settings, needs, &occupancy);
+    bool written = write_json_option(arguments, json, &error);
+    json_decref(json);
+    return written ? EXIT_OK : fail(&error);
+}

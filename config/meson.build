@@ -1,0 +1,13 @@
+front_sources += files(
+  'buffers.c',
+  'config.c',
+  'device.c',
+  'launch.c',
+  'npy.c',
+  'packing.c',
+  'selection.c',
+  'simulator.c',
+  'steps.c',
+  'tolerance.c',
+  'values.c',
+)

@@ -1,0 +1,42 @@
+/* What the parts of the config reader share. */
+#pragma once
+
+#include "config/config.h"
+#include "util/yaml.h"
+
+struct config_reader {
+    struct config *config;
+    enum isa_choice isa;
+    struct error *error;
+    LIST(struct module *) typed; /* for each source, a form that knows its parameters' types */
+};
+
+/* These leave `value` alone when `node` is NULL. `what` is the key that errors name. */
+bool read_count(const struct node *node, const char *what, uint64_t least, uint64_t most,
+                uint64_t *value, struct error *error);
+bool read_switch(const struct node *node, const char *what, bool *value, struct error *error);
+
+bool read_number(const struct node *node, struct number *number, struct error *error);
+bool read_element(const struct node *node, enum type type, uint64_t *bits, struct error *error);
+bool read_npy(const struct node *node, const char *config_path, struct npy_array *array,
+              struct error *error);
+
+bool read_buffers(struct config_reader *reader, const struct node *buffers);
+bool find_buffer(struct config_reader *reader, const struct node *name, size_t *index);
+
+/* Anything that `fill` or `expect` takes, for a buffer whose type and count are settled. */
+bool read_contents(struct config_reader *reader, const struct node *node,
+                   const struct config_buffer *buffer, struct contents *contents);
+
+bool read_steps(struct config_reader *reader, const struct node *steps);
+bool read_launch(struct config_reader *reader, const struct node *node,
+                 struct config_launch *launch);
+
+/* `args` is a list, or NULL; `typed` is the same kernel in a form with parameter types. */
+bool read_arguments(struct config_reader *reader, const struct node *place, const struct node *args,
+                    const struct kernel *typed, struct config_launch *launch);
+bool read_symbols(struct config_reader *reader, const struct node *symbols,
+                  struct config_launch *launch);
+
+void config_source_free(struct config_source *source);
+void packed_free(struct packed *packed);

@@ -1,0 +1,7 @@
+front_sources += files(
+  'comparison.c',
+  'json.c',
+  'report.c',
+  'table.c',
+  'text.c',
+)
