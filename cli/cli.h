@@ -24,6 +24,7 @@ enum exit_status {
     X(OCCUPANCY, occupancy, "[KERNEL] --block N",                   "count the blocks that fit on an SM, and say why") \
     X(VALIDATE,  validate,  "CONFIG.yaml... | -- PROGRAM [ARG...]", "check the simulator against the attached GPU, or a record of one") \
     X(CALIBRATE, calibrate, "-o GPU.yaml",                          "measure the attached GPU and write its description") \
+    X(GENERATE,  generate,  "random|opcodes FOLDER",                "write test kernels and their configs, for validate") \
     X(SHOW,      show,      "KERNEL | --gpu NAME|FILE",             "print a kernel, or a GPU's settings")
 
 #define IN_TIMED (IN_RUN | IN_EXEC | IN_COMPARE)
@@ -63,6 +64,8 @@ enum exit_status {
     X(MAX_OCCUPANCY_ERROR, "max-occupancy-error", 0, "POINTS",   IN_VALIDATE,                  "fail if a kernel's achieved occupancy is off by more") \
     X(TOLERANCE,        "tolerance",        0,   "RELATIVE",     IN_VALIDATE,                  "let a program's copies, read as f32, differ by this") \
     X(JUNIT,            "junit",            0,   "FILE",         IN_VALIDATE,                  "the verdicts as JUnit XML")                           \
+    X(KERNEL_COUNT,     "count",            0,   "N",            IN_GENERATE,                  "how many random kernels; the default is 100")         \
+    X(SEED,             "seed",             0,   "N",            IN_GENERATE,                  "of the first, and the others count on; the default is 1") \
     X(OUTPUT,           "output",           'o', "FILE",         IN_CALIBRATE,                 "where the description goes")                          \
     X(JSON,             "json",             0,   "FILE",         IN_SIMULATING | IN_OCCUPANCY, "the report for scripts; - is standard output")        \
     X(HELP,             "help",             'h', NULL,           ~0u,                          "print this help")

@@ -4,6 +4,7 @@ cli_sources = files(
   'compare.c',
   'exec.c',
   'experiment.c',
+  'generate.c',
   'kernel_file.c',
   'main.c',
   'occupancy.c',

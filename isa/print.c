@@ -179,7 +179,7 @@ static void add_head(struct text *text, const struct kernel *kernel)
         else
             text_add(text, "b8[%u]", param->size);
     }
-    text_add(text, ")\n");
+    text_add(text, ")%s%.0u\n", kernel->max_threads ? " max_threads " : "", kernel->max_threads);
     EACH_ITEM (symbol, kernel->symbols) {
         if (symbol->space == SPACE_SHARED || symbol->space == SPACE_LOCAL) {
             text_add(text, "    ");

@@ -6,7 +6,12 @@
 #include "isa/mnemonic.h"
 #include "util/bits.h"
 
-enum { USER_CONST_BANK = 3, MOST_PARAM_BYTES = 32764, MOST_ALIGN = 1 << 12 };
+enum {
+    USER_CONST_BANK = 3,
+    MOST_PARAM_BYTES = 32764,
+    MOST_ALIGN = 1 << 12,
+    MOST_THREADS = 1024,
+};
 
 /* Far above what a GPU holds, for shared and local memory: a launch applies the real limits. */
 static const uint64_t space_limits[SPACE_COUNT] = {
@@ -93,6 +98,23 @@ static bool read_parameter(struct reader *reader)
     return kernel->param_bytes <= MOST_PARAM_BYTES || too_large(reader, SPACE_PARAM);
 }
 
+static bool accept_word(struct reader *reader, const char *word)
+{
+    return strcmp(reader->token->text, word) == 0 && reader_accept(reader, TOKEN_NAME);
+}
+
+static bool read_thread_bound(struct reader *reader)
+{
+    uint64_t threads;
+    if (!accept_word(reader, "max_threads"))
+        return true;
+    if (!reader_number(reader, false, TYPE_U32, &threads))
+        return false;
+    reader->kernel->max_threads = threads;
+    return (threads && threads <= MOST_THREADS) ||
+           error_set(reader->error, ERROR_INPUT, "max_threads is from 1 to %d", MOST_THREADS);
+}
+
 bool reader_parameters(struct reader *reader)
 {
     if (!reader_expect(reader, '(', "'(' and the parameters"))
@@ -101,15 +123,14 @@ bool reader_parameters(struct reader *reader)
         if (!read_parameter(reader) ||
             (reader->token->kind != ')' && !reader_expect(reader, ',', "',' or ')'")))
             return false;
-    return true;
+    return read_thread_bound(reader);
 }
 
 static bool read_alignment(struct reader *reader, uint64_t *align)
 {
     *align = 1;
-    if (reader->token->kind != TOKEN_NAME || strcmp(reader->token->text, "align") != 0)
+    if (!accept_word(reader, "align"))
         return true;
-    reader_accept(reader, TOKEN_NAME);
     return reader_number(reader, false, TYPE_U64, align) &&
            ((bit_count(*align) == 1 && *align <= MOST_ALIGN) ||
             error_set(reader->error, ERROR_INPUT, "an alignment is a power of two, up to %d",

@@ -8,6 +8,9 @@ enum {
         6, /* the stack pointer, two that ptxas always adds, and gaps between pairs */
     FEWEST_REGISTERS = 16,
     MOST_REGISTERS = 255,
+    BLOCK_REGISTERS = 1 << 16,
+    REGISTER_UNIT = 8,
+    SCHEDULERS = 4,
 };
 
 enum residence { UNWRITTEN, ELSEWHERE, IN_REGISTER };
@@ -45,6 +48,13 @@ static void measure(void *context, const struct live_point *point)
     pressure->peak = max_u64(pressure->peak, count);
 }
 
+/* The compiler spills rather than take so many that the largest promised block cannot launch. */
+static uint32_t register_limit(const struct kernel *kernel)
+{
+    uint64_t lanes = round_up(max_u64(kernel->max_threads, 1), SCHEDULERS * WARP_LANES);
+    return min_u64(BLOCK_REGISTERS / lanes / REGISTER_UNIT * REGISTER_UNIT, MOST_REGISTERS);
+}
+
 bool kernel_estimate_registers(struct kernel *kernel, struct error *error)
 {
     struct pressure pressure = {NEW_ARRAY(uint8_t, kernel->registers + kernel->predicates)};
@@ -60,8 +70,8 @@ bool kernel_estimate_registers(struct kernel *kernel, struct error *error)
         }
     }
     bool ok = liveness_walk(kernel, measure, &pressure, error);
-    kernel->hardware_registers =
-        min_u64(max_u64(pressure.peak + RESERVED_REGISTERS, FEWEST_REGISTERS), MOST_REGISTERS);
+    kernel->hardware_registers = min_u64(
+        max_u64(pressure.peak + RESERVED_REGISTERS, FEWEST_REGISTERS), register_limit(kernel));
     free(residence);
     return ok;
 }

@@ -100,7 +100,10 @@ static void write_kernel(struct text *text, const struct kernel *kernel, bool *h
     write_arrays(text, kernel, true);
     text_add(text, ".visible .entry %s(", kernel->name);
     write_parameters(text, kernel);
-    text_add(text, ")\n{\n");
+    text_add(text, ")\n");
+    if (kernel->max_threads)
+        text_add(text, ".maxntid %u, 1, 1\n", kernel->max_threads);
+    text_add(text, "{\n");
     write_registers(text, &writer);
     write_arrays(text, kernel, false);
     if (*formats)
