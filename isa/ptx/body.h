@@ -164,6 +164,10 @@ void ptx_access_call_param(struct body *body, const struct statement *statement,
 
 /* The families of instructions, each in the file that instructions.c lists it under. */
 typedef void lowering(struct body *body, struct statement *statement);
+
+/* For what is too long to repeat a guard on: lanes that fail the guard jump past it. */
+void ptx_lower_unguarded(struct body *body, struct statement *statement, lowering *lower);
+
 lowering ptx_lower_plain;
 lowering ptx_lower_add, ptx_lower_mad, ptx_lower_mad24, ptx_lower_slct, ptx_lower_cnot,
     ptx_lower_lop3, ptx_lower_min_max, ptx_lower_mov, ptx_lower_cvt;
@@ -171,6 +175,7 @@ lowering ptx_lower_access, ptx_lower_atomic, ptx_lower_fence, ptx_lower_cvta, pt
     ptx_lower_createpolicy;
 lowering ptx_lower_barrier, ptx_lower_elect, ptx_lower_mbarrier;
 void ptx_mbarrier_arrive(struct body *body, const struct argument *barrier);
+void ptx_mbarrier_complete(struct body *body, const struct argument *barrier, struct operand bytes);
 lowering ptx_lower_mma, ptx_lower_wmma, ptx_lower_video;
 lowering ptx_lower_bra, ptx_lower_brx, ptx_lower_ret, ptx_lower_call, ptx_lower_alloca,
     ptx_lower_stacksave, ptx_lower_stackrestore;

@@ -5,7 +5,7 @@ static lowering lower_nothing, lower_trap;
 
 enum family_traits {
     OWN_SYNTAX = 1 << 0, /* reads its own arguments */
-    BRANCHES = 1 << 1,   /* too long to repeat a guard on: lanes that fail it jump past */
+    BRANCHES = 1 << 1,   /* see ptx_lower_unguarded */
 };
 
 // clang-format off
@@ -30,8 +30,9 @@ static const struct family {
     {"atom red",                 ptx_lower_atomic},
     {"fence membar",             ptx_lower_fence},
     {"cvta",                     ptx_lower_cvta},
-    {"cp",                       ptx_lower_copy},
     {"createpolicy",             ptx_lower_createpolicy},
+    /* copies.c */
+    {"cp",                       ptx_lower_copy},
     /* sync.c */
     {"bar barrier",              ptx_lower_barrier},
     {"elect",                    ptx_lower_elect,        BRANCHES},
@@ -58,10 +59,11 @@ static const char unsupported_names[] =
     "tex tld4 txq suld sust sured suq istypep wgmma tcgen05 tensormap multimem mapa getctarank "
     "clusterlaunchcontrol vmad";
 
-/* Any instruction with one of these: TMA, sparse and sub-byte matrices, and what came after Hopper. */
+/* Any instruction with one of these: tensor maps, sparse and 8-bit float matrices, sub-byte
+ * matrices, and what came after Hopper. */
 static const char unsupported_modifiers[] =
-    "bulk sp sp::ordered_metadata b1 s4 u4 block_scale kind::f8f6f4 e4m3 e5m2 m8n8k32 m16n8k64 m16n16 "
-    "m8n16 m16n8 f32x2 oob rs e2m1x2 e2m3x2 e3m2x2 ue8m0x2 mbarrier::complete_tx::bytes";
+    "tensor reduce sp sp::ordered_metadata b1 s4 u4 block_scale kind::f8f6f4 e4m3 e5m2 m8n8k32 m16n8k64 m16n16 "
+    "m8n16 m16n8 f32x2 oob rs e2m1x2 e2m3x2 e3m2x2 ue8m0x2";
 
 // clang-format on
 
@@ -200,6 +202,21 @@ static const struct family *family_of(struct token name)
     return NULL;
 }
 
+void ptx_lower_unguarded(struct body *body, struct statement *statement, lowering *lower)
+{
+    struct operand failing = body->guard;
+    if (!failing.kind) {
+        lower(body, statement);
+        return;
+    }
+    failing.invert = !failing.invert;
+    body->guard = NOTHING;
+    ptx_free_slot(body);
+    size_t past = ptx_jump(body, failing);
+    lower(body, statement);
+    ptx_land(body, past);
+}
+
 static void lower(struct body *body, const struct family *family, struct statement *statement)
 {
     struct lexer *lexer = &body->lexer;
@@ -211,17 +228,10 @@ static void lower(struct body *body, const struct family *family, struct stateme
     }
     if (lexer->failed)
         return;
-    if (!(family->traits & BRANCHES) || !body->guard.kind) {
+    if (family->traits & BRANCHES)
+        ptx_lower_unguarded(body, statement, family->lower);
+    else
         family->lower(body, statement);
-        return;
-    }
-    struct operand failing = body->guard;
-    failing.invert = !failing.invert;
-    ptx_free_slot(body);
-    size_t past = ptx_jump(body, failing);
-    body->guard = NOTHING;
-    family->lower(body, statement);
-    ptx_land(body, past);
 }
 
 /* The stop is only for lanes that get there, so it takes the statement's place and its guard. */

@@ -1,5 +1,6 @@
 /* From .loc directives to the user's own file and line. */
 #include "isa/ptx/body.h"
+#include "util/file.h"
 
 struct position {
     uint32_t file, line, column;
@@ -18,13 +19,6 @@ static const char *path_of(const struct reader *reader, uint32_t number)
         if (file->number == number)
             return file->path;
     return NULL;
-}
-
-static bool is_library_header(const char *path)
-{
-    return (strstr(path, "/include/") &&
-            (strncmp(path, "/usr/", 5) == 0 || strcasestr(path, "/cuda"))) ||
-           strstr(path, "-linux/include/") || strstr(path, "/site-packages/");
 }
 
 static struct source_place place_in(struct kernel *kernel, const char *path, uint32_t line)
@@ -82,7 +76,7 @@ void ptx_read_loc(struct body *body)
     }
 
     const char *path = path_of(reader, own.file), *caller_path = path_of(reader, caller.file);
-    if (path && caller_path && caller.line && is_library_header(path)) {
+    if (path && caller_path && caller.line && path_is_library_header(path)) {
         const struct inlined_place *known = find_place(body, &caller);
         body->source =
             known ? known->place : place_in(body->program->kernel, caller_path, caller.line);

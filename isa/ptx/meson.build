@@ -4,6 +4,7 @@ core_sources += files(
   'call_graph.c',
   'calls.c',
   'control.c',
+  'copies.c',
   'declaration.c',
   'emit.c',
   'expression.c',

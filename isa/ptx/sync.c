@@ -43,6 +43,7 @@ void ptx_lower_elect(struct body *body, struct statement *statement)
 enum { EXPECTED_SHIFT = 20, BYTES_SHIFT = 40, PHASE_SHIFT = 63 };
 static const uint64_t COUNT_MASK = (UINT64_C(1) << EXPECTED_SHIFT) - 1;
 static const uint64_t PHASE = UINT64_C(1) << PHASE_SHIFT;
+static const uint64_t ONE_BYTE = UINT64_C(1) << BYTES_SHIFT;
 static const uint64_t BYTES_MASK = (UINT64_C(1) << PHASE_SHIFT) - (UINT64_C(1) << BYTES_SHIFT);
 static const uint64_t NO_BYTES = UINT64_C(1) << (PHASE_SHIFT - 1);
 
@@ -67,9 +68,8 @@ static struct operand update(struct body *body, const struct argument *barrier,
 
     struct operand now = COMPUTE(body, OP(ADD, TYPE_U64), old, change);
     struct operand waiting = COMPUTE(body, OP(AND, TYPE_U64), now, NUMBER(COUNT_MASK | BYTES_MASK));
-    struct operation is_done = OP(SETP, TYPE_U64, .compare = COMPARE_EQ);
-    is_done.variant = body->guard.kind ? VARIANT_AND : VARIANT_NONE;
-    struct operand done = COMPUTE_LASTING(body, is_done, waiting, NUMBER(NO_BYTES), body->guard);
+    struct operand done =
+        COMPUTE_LASTING(body, OP(SETP, TYPE_U64, .compare = COMPARE_EQ), waiting, NUMBER(NO_BYTES));
     struct operand expected =
         COMPUTE(body, OP(BFE, TYPE_U64), now, NUMBER(EXPECTED_SHIFT), NUMBER(EXPECTED_SHIFT));
     struct operand restart = COMPUTE_LASTING(body, OP(OR, TYPE_U64), expected, NUMBER(PHASE));
@@ -91,6 +91,11 @@ static struct operand scaled(struct body *body, struct operand count, uint64_t e
     return COMPUTE_LASTING(body, OP(MAD, TYPE_U64), wide, NUMBER(each), NUMBER(rest));
 }
 
+void ptx_mbarrier_complete(struct body *body, const struct argument *barrier, struct operand bytes)
+{
+    update(body, barrier, scaled(body, bytes, -ONE_BYTE, 0));
+}
+
 static void arrive(struct body *body, struct statement *statement, bool drops)
 {
     bool expects_bytes = ptx_take(statement, "expect_tx");
@@ -101,7 +106,7 @@ static void arrive(struct body *body, struct statement *statement, bool drops)
     struct operand change = NUMBER(one);
     if (statement->count == 3)
         change = scaled(body, ptx_input(body, statement, 2, TYPE_U32),
-                        expects_bytes ? UINT64_C(1) << BYTES_SHIFT : one, expects_bytes ? one : 0);
+                        expects_bytes ? ONE_BYTE : one, expects_bytes ? one : 0);
     struct operand old = update(body, &statement->arguments[1], change);
     ptx_free_slot(body);
     EMIT(body, OP(MOV, TYPE_B64), ptx_output(body, statement, TYPE_B64), old);
@@ -150,7 +155,7 @@ void ptx_lower_mbarrier(struct body *body, struct statement *statement)
         emit_on(body, barrier, OP(ST, TYPE_U64), NOTHING,
                 scaled(body, count, 1 + (1 << EXPECTED_SHIFT), NO_BYTES));
     } else {
-        uint64_t byte = (action == EXPECT ? 1 : UINT64_MAX) << BYTES_SHIFT;
+        uint64_t byte = action == EXPECT ? ONE_BYTE : -ONE_BYTE;
         update(body, barrier, scaled(body, ptx_input(body, statement, 1, TYPE_U32), byte, 0));
     }
     ptx_all_taken(body, statement);
