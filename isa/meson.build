@@ -21,10 +21,12 @@ core_sources += files(
   'row.c',
 )
 vector_sources += files(
+  'lanes/addressing.c',
   'lanes/collective.c',
   'lanes/hot_floats.c',
   'lanes/hot_narrow.c',
   'lanes/hot_wide.c',
+  'lanes/mma_fast.c',
   'lanes/whole_rows.c',
 )
 subdir('kir')

@@ -39,12 +39,17 @@ static enum type plainest_type(struct operation o)
 /* One spelling for all those that compute the same, so that they share a handler. */
 static struct operation plainest_spelling(struct operation o)
 {
-    if (o.round == ROUND_RN || o.round == ROUND_FULL || (o.round == ROUND_APPROX && o.op != OP_DIV))
+    bool approx_differs = o.op == OP_DIV || (o.op == OP_RCP && o.type == TYPE_F64);
+    if (o.round == ROUND_RN || o.round == ROUND_FULL ||
+        (o.round == ROUND_APPROX && !approx_differs))
         o.round = ROUND_NONE;
     /* The handlers of setp look up how it joins its predicates. */
     if (o.variant == VARIANT_LO || o.op == OP_SETP)
         o.variant = VARIANT_NONE;
     o.flags &= ~FLAG_CLAMP;
+    /* Those of integer mma look up the signs and the saturation. */
+    if (o.op == OP_MMA && o.type == TYPE_S32)
+        return (struct operation){OP_MMA, TYPE_S32, TYPE_S8, .variant = o.variant};
     bool to_integer = o.op == OP_CVT && !is_float(o.type);
     if (o.op == OP_SIN || o.op == OP_COS ||
         (to_integer && (o.round == ROUND_RZI || o.round == ROUND_RNI)))
@@ -74,14 +79,12 @@ static row_handler *hot_handler(const struct hot_handler *list, struct operation
 row_handler *row_handler_for(const struct row_op *op, enum vector_width width)
 {
     struct operation o = plainest_spelling(op->operation);
-    if (o.op == OP_MMA)
-        return generic_mma;
-    if (op_has(o.op, COLLECTIVE))
-        return VECTOR_PICK(collective_handler, width)(o);
-    row_handler *run = VECTOR_PICK(whole_row_handler, width)(o);
-    const struct hot_handler *lists[] = {*VECTOR_PICK(hot_narrow, width),
-                                         *VECTOR_PICK(hot_floats, width),
-                                         *VECTOR_PICK(hot_wide, width)};
+    row_handler *run = op_has(o.op, COLLECTIVE) ? VECTOR_PICK(collective_handler, width)(o)
+                                                : VECTOR_PICK(whole_row_handler, width)(o);
+    const struct hot_handler *lists[] = {
+        *VECTOR_PICK(hot_narrow, width), *VECTOR_PICK(hot_floats, width),
+        *VECTOR_PICK(hot_wide, width), *VECTOR_PICK(hot_addressing, width),
+        *VECTOR_PICK(hot_mma, width)};
     for (size_t i = 0; !run && i < COUNT_OF(lists); i++)
         run = hot_handler(lists[i], o);
     return run ? run : generic_handler(o);

@@ -35,3 +35,6 @@ if cudart.found()
     dependencies: [core, cudart],
   )
 endif
+
+opcode_form_sources = files('generate/opcode_forms.c', 'generate/opcode_values.c')
+validate_sources += opcode_form_sources + files('generate/opcodes.c')

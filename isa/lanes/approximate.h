@@ -17,11 +17,6 @@ ALWAYS_INLINE float polynomial(float x, const float *coefficients, size_t count)
 
 #define POLYNOMIAL(x, coefficients) polynomial(x, coefficients, COUNT_OF(coefficients))
 
-ALWAYS_INLINE float power_of_two(int32_t exponent)
-{
-    return f32_value((uint32_t)(exponent + 127) << 23);
-}
-
 ALWAYS_INLINE float approximate_exp2(float x)
 {
     /* (ln 2)^n / n! */
@@ -110,10 +105,11 @@ LANE_FUNCTION(TANH)
     return from_float(o.type, copysignf(size < 0.25f ? small : large, value));
 }
 
-/* The flushing f64 forms of rcp and rsqrt read and write only the high word. */
+/* The approximate, flushing f64 forms of rcp and rsqrt read and write only the high word. */
 ALWAYS_INLINE bool is_coarse(struct operation o)
 {
-    return o.type == TYPE_F64 && o.flags & FLAG_FTZ;
+    return o.type == TYPE_F64 && o.flags & FLAG_FTZ &&
+           (o.op == OP_RSQRT || o.round == ROUND_APPROX);
 }
 
 ALWAYS_INLINE double coarse_operand(word bits)
@@ -131,6 +127,8 @@ LANE_FUNCTION(RCP)
 {
     if (is_coarse(o))
         return coarse_result(1 / coarse_operand(x->a));
+    if (o.type == TYPE_F64)
+        o.flags = 0;
     return float_divide(o, float_one(o.type), x->a);
 }
 

@@ -10,10 +10,14 @@ static word float_update(struct operation atomic, word old, word value)
         return float_extreme(o, extend(o.type, old), extend(o.type, value));
     }
     o.op = OP_ADD;
-    /* L2's adder flushes f32 subnormals. In shared memory, a loop of ordinary additions does it. */
-    if (o.type == TYPE_F32 && atomic.space == SPACE_GLOBAL)
+    /* In shared memory this is a loop of ordinary additions. L2 has an adder of its own, which
+     * flushes f32 subnormals and passes an f64 NaN on untouched. */
+    if (atomic.space == SPACE_GLOBAL && o.type == TYPE_F32)
         o.flags = FLAG_FTZ;
-    return float_add(o, extend(o.type, old), extend(o.type, value));
+    if (atomic.space == SPACE_GLOBAL && o.type == TYPE_F64 &&
+        (float_is_nan(o.type, value) || float_is_nan(o.type, old)))
+        return float_is_nan(o.type, value) ? value : old;
+    return float_add(o, extend(o.type, value), extend(o.type, old));
 }
 
 static word integer_update(struct operation o, word old, word value, word swap)

@@ -39,17 +39,25 @@ ALWAYS_INLINE word spread_bit(word bits, unsigned index)
     return -(bits >> index & 1);
 }
 
-/* Rewrites the truth table as a sum of products modulo 2, which takes the fewest steps. */
+/* A truth table of b and c, as t0 ^ (c & t1) ^ (b & t2) ^ (b & c & t3), which takes fewest steps.
+ */
+ALWAYS_INLINE word logic_of_two(word table, word b, word c)
+{
+#define TERM(rows, n) -(word)__builtin_parity((rows) & (n))
+#define TERMS(n)                                        \
+    {                                                   \
+        TERM(1, n), TERM(3, n), TERM(5, n), TERM(15, n) \
+    }
+#define FOUR_TABLES(n) TERMS(n), TERMS(n + 1), TERMS(n + 2), TERMS(n + 3)
+    static const word terms[16][4] = {FOUR_TABLES(0), FOUR_TABLES(4), FOUR_TABLES(8),
+                                      FOUR_TABLES(12)};
+    const word *t = terms[table % 16];
+    return t[0] ^ (c & t[1]) ^ (b & (t[2] ^ (c & t[3])));
+}
+
 LANE_FUNCTION(LOP3)
 {
-    word terms = x->d;
-    terms ^= (terms & 0x55) << 1;
-    terms ^= (terms & 0x33) << 2;
-    terms ^= (terms & 0x0f) << 4;
-    word of_c[4];
-    for (unsigned i = 0; i < 4; i++)
-        of_c[i] = spread_bit(terms, 2 * i) ^ (x->c & spread_bit(terms, 2 * i + 1));
-    return of_c[0] ^ (x->b & of_c[1]) ^ (x->a & (of_c[2] ^ (x->b & of_c[3])));
+    return logic_of_two(x->d, x->b, x->c) ^ (x->a & logic_of_two(x->d ^ x->d >> 4, x->b, x->c));
 }
 
 LANE_FUNCTION(SHL)
@@ -101,9 +109,15 @@ LANE_FUNCTION(PRMT)
     return result;
 }
 
+/* PTX allows positions and lengths up to 255. The hardware's 64-bit forms read more bits. */
+ALWAYS_INLINE word field_bound(struct operation o, word value)
+{
+    return bits_of(o.type) == 64 ? value : value & 0xff;
+}
+
 LANE_FUNCTION(BFE)
 {
-    word position = x->b & 0xff, length = x->c & 0xff;
+    word position = field_bound(o, x->b), length = field_bound(o, x->c);
     word field = lane_SHR(o, &(struct lane){x->a, position}) & ones(length);
     word sign =
         is_signed(o.type) && length ? lane_SHR(o, &(struct lane){x->a, position + length - 1}) : 0;
@@ -112,7 +126,7 @@ LANE_FUNCTION(BFE)
 
 LANE_FUNCTION(BFI)
 {
-    word position = x->c & 0xff, field = shift_left(ones(x->d & 0xff), position);
+    word position = field_bound(o, x->c), field = shift_left(ones(field_bound(o, x->d)), position);
     return (x->b & ~field) | (shift_left(x->a, position) & field);
 }
 
@@ -134,16 +148,17 @@ ALWAYS_INLINE word count_ones(word value)
     value = (value & all / 3) + (value >> 1 & all / 3);
     value = (value & all / 5) + (value >> 2 & all / 5);
     value = (value + (value >> 4)) & all / 17;
-    for (unsigned step = 8; step < WORD_BITS; step *= 2)
-        value += value >> step;
+#pragma GCC unroll 3
+    for (unsigned i = 3; i < WORD_BITS_LOG2; i++)
+        value += value >> (1 << i);
     return value & 0xff;
 }
 
 ALWAYS_INLINE word significant_bits(word value)
 {
 #pragma GCC unroll 6
-    for (unsigned step = 1; step < WORD_BITS; step *= 2)
-        value |= value >> step;
+    for (unsigned i = 0; i < WORD_BITS_LOG2; i++)
+        value |= value >> (1 << i);
     return count_ones(value);
 }
 
@@ -166,6 +181,8 @@ LANE_FUNCTION(BFIND)
 LANE_FUNCTION(FNS)
 {
     int32_t offset = (int32_t)x->c;
+    if (offset == INT32_MIN) /* as the compiler's sequence has it */
+        return 0;
     if (offset == 0)
         return shift_right(x->a, x->b) & 1 ? x->b : UINT32_MAX;
     uint32_t left = offset < 0 ? -(uint32_t)offset : (uint32_t)offset;
@@ -179,7 +196,8 @@ LANE_FUNCTION(BREV)
 {
     word value = x->a, lower = ~(word)0;
 #pragma GCC unroll 6
-    for (unsigned step = WORD_BITS / 2; step; step /= 2) {
+    for (unsigned i = 1; i <= WORD_BITS_LOG2; i++) {
+        unsigned step = WORD_BITS >> i;
         lower ^= lower << step;
         value = (value >> step & lower) | (value & lower) << step;
     }

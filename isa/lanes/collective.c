@@ -58,7 +58,13 @@ ALWAYS_INLINE void shuffle(const struct row_op *op, const struct frame *frame, u
         sources[lane] = valid ? source : lane;
         in_range |= lane_bits.lane[lane] & -(uint32_t)valid;
     }
-    row result;
+    /* PTX leaves open what an absent lane supplies. Hardware gives 0, and programs count on it. */
+    row present, result;
+    if (unlikely(active != UINT32_MAX)) {
+        write_everywhere(&present, 0, UINT32_MAX);
+        write_row(&present, values, active);
+        values = &present;
+    }
     EACH_LANE (lane)
         result.lane[lane] = values->lane[sources[lane]];
     write_row(place_in(frame, op->dst[0]), &result, active);

@@ -106,11 +106,25 @@ ALWAYS_INLINE word float_rounded(struct operation o, word bits)
     return (word)real_round(o.type, real_unpack(from, bits), o.round, o.flags & FLAG_SATFINITE);
 }
 
+/* Conversions that compile to integer instructions, and so leave a NaN's bits alone. */
+ALWAYS_INLINE bool is_copy(struct operation o)
+{
+    return !o.flags && !is_integral(o.round) &&
+           ((o.type == o.second_type && bits_of(o.type) >= 32) ||
+            (o.type == TYPE_F32 && o.second_type == TYPE_BF16));
+}
+
 ALWAYS_INLINE word float_to_float(struct operation o, word bits)
 {
+    if (is_copy(o))
+        return bits << (bits_of(o.type) - bits_of(o.second_type));
     word result = float_rounded(o, bits);
     if (is_eight_bit(o.type))
         return o.flags & FLAG_RELU && result & 0x80 ? 0 : result;
+    /* rna is a short integer sequence too, in which satfinite steps back from all that is not
+     * finite. */
+    if (o.round == ROUND_RNA && float_is_nan(TYPE_F32, bits))
+        result = (bits >> TF32_PADDING) - ((o.flags & FLAG_SATFINITE) != 0);
     if (o.type == TYPE_TF32)
         result <<= TF32_PADDING;
     if (o.type == TYPE_F32)
@@ -126,7 +140,8 @@ LANE_FUNCTION(CVT)
     if (!is_float(o.second_type))
         return is_float(o.type) ? clamp_if_asked(o, integer_to_float(o, x->a))
                                 : integer_to_integer(o, x->a);
-    word bits =
-        o.second_type == TYPE_F32 && o.flags & FLAG_FTZ ? float_flush(TYPE_F32, x->a) : x->a;
+    /* Hardware flushes by an f32 operation, which it leaves out on the way to f16. */
+    bool flush = o.flags & FLAG_FTZ && o.second_type == TYPE_F32 && o.type != TYPE_F16;
+    word bits = flush ? from_float(TYPE_F32, f32_value(float_flush(TYPE_F32, x->a))) : x->a;
     return is_float(o.type) ? float_to_float(o, bits) : float_to_integer(o, bits);
 }

@@ -45,10 +45,20 @@ ALWAYS_INLINE word float_fused(struct operation o, word a, word b, word c)
 {
     if (o.type == TYPE_F64)
         return f64_result(f64_fused(o, a, b, c), b, c, a);
+    if (o.type != TYPE_F32 && is_directed(o.round))
+        return clamp_if_asked(o, (word)soft_fused(o, a, b, c));
     float x = to_float(o.type, flush_if_asked(o, a)), y = to_float(o.type, flush_if_asked(o, b));
     float z = to_float(o.type, flush_if_asked(o, c));
     float result = o.type == TYPE_F32 ? f32_fused(o, x, y, z) : half_fused(o, x, y, z);
-    return clamp_if_asked(o, flush_if_asked(o, from_float(o.type, result)));
+    word bits = from_float(o.type, result);
+    if (o.flags & FLAG_FTZ) {
+        /* A result is flushed if it is tiny when rounded at full precision, as its double is. */
+        word twice = o.type == TYPE_F32 ? f32_bits(f32_fused(o, x + x, y, z + z))
+                                        : from_float(o.type, result + result);
+        bool tiny = float_magnitude(o.type, twice) < (signed_word)(2 * float_least_normal(o.type));
+        bits &= top_bit(o.type) | -(word)!tiny;
+    }
+    return clamp_if_asked(o, bits);
 }
 
 ALWAYS_INLINE word float_add(struct operation o, word a, word b)

@@ -44,6 +44,11 @@ ALWAYS_INLINE uint64_t f64_bits(double value)
         .bits;
 }
 
+ALWAYS_INLINE float power_of_two(int32_t exponent)
+{
+    return f32_value((uint32_t)(exponent + 127) << 23);
+}
+
 ALWAYS_INLINE word float_least_normal(enum type type)
 {
     return (word)(UINT64_C(1) << format_of(type).fraction_bits);
@@ -83,7 +88,7 @@ ALWAYS_INLINE bool float_is_tiny(enum type type, word bits)
 
 ALWAYS_INLINE word float_flush(enum type type, word bits)
 {
-    return float_is_tiny(type, bits) ? bits & top_bit(type) : bits;
+    return bits & (top_bit(type) | -(word)((bits & float_infinity(type)) != 0));
 }
 
 ALWAYS_INLINE word flush_if_asked(struct operation o, word bits)

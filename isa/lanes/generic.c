@@ -12,5 +12,5 @@ row_handler *generic_handler(struct operation operation)
 {
     if (operation.op == OP_MMA)
         return generic_mma;
-    return lane_functions[operation.op] ? run_generic : NULL;
+    return lane_functions[operation.op] && operation.type != TYPE_PRED ? run_generic : NULL;
 }

@@ -1,16 +1,11 @@
-/* Makes a list of handlers, each the template with a constant operation. A row of the list is
- * X(name, op, type, other fields), spelt as plainest_spelling in isa/row.c leaves it. */
+/* For hot lists whose handlers are the template with a constant operation. */
 #pragma once
 
 #include "isa/lanes/handlers.h"
 #include "isa/lanes/template.h"
 
-#define AS_HOT_HANDLER(name, op, type, ...) \
+#define AS_TEMPLATE(name, op, type, ...) \
     ROW_HANDLER(hot_##name, ((struct operation){OP_##op, TYPE_##type, __VA_ARGS__}), lane_##op)
-#define AS_HOT_ENTRY(name, op, type, ...) {{OP_##op, TYPE_##type, __VA_ARGS__}, hot_##name},
-#define DEFINE_HOT_LIST(name, LIST) \
-    LIST(AS_HOT_HANDLER)            \
-    hot_list VECTOR_NAME(name) = {LIST(AS_HOT_ENTRY){{0}}};
 
 // clang-format off
 #define CONVERSION(X, to, from, mode) \

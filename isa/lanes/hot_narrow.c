@@ -34,4 +34,4 @@
     CONVERSION(X, U16, U32, NONE)
 // clang-format on
 
-DEFINE_HOT_LIST(hot_narrow, HOT)
+DEFINE_HOT_LIST(hot_narrow, HOT, AS_TEMPLATE)

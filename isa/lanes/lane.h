@@ -14,7 +14,7 @@ typedef uint64_t word;
 typedef int64_t signed_word;
 #endif
 
-enum { WORD_BITS = 8 * sizeof(word) };
+enum { WORD_BITS = 8 * sizeof(word), WORD_BITS_LOG2 = WORD_BITS == 32 ? 5 : 6 };
 
 /* Sources are extended by their types, and a predicate is 0 or 1. An operation on pairs is given
  * one element at a time. Bits of a result beyond its type are ignored. */

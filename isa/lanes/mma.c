@@ -58,8 +58,9 @@ static word aligned_dot(struct operation o, const struct dot *dot)
     for (unsigned k = 0; k <= dot->depth; k++)
         sum += trunc(terms[k] / unit) * unit;
     if (o.type == TYPE_F16)
-        return f16_bits(narrow_to_odd(sum));
-    return f32_bits(fabs(sum) >= 0x1p128 ? (float)sum : narrow(sum, ROUND_RZ));
+        return mma_zero_unsigned(o.type, f16_bits(narrow_to_odd(sum)));
+    return mma_zero_unsigned(o.type,
+                             f32_bits(fabs(sum) >= 0x1p128 ? (float)sum : narrow(sum, ROUND_RZ)));
 }
 
 /* Four lanes share a row of A or a column of B, and hold a run of `packed` elements each. */

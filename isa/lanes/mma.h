@@ -33,6 +33,12 @@ ALWAYS_INLINE struct mma_shape mma_shape_of(struct operation o)
     return shape;
 }
 
+/* A sum that underflows loses its sign. */
+ALWAYS_INLINE word mma_zero_unsigned(enum type type, word bits)
+{
+    return bits == top_bit(type) ? 0 : bits;
+}
+
 ALWAYS_INLINE enum type mma_b_type(struct operation o)
 {
     return o.third_type == TYPE_NONE ? o.second_type : o.third_type;

@@ -133,7 +133,7 @@ ALWAYS_INLINE struct results results_add(struct results results, struct plan pla
 
 ALWAYS_INLINE void results_write(const struct row_op *op, const struct frame *frame,
                                  uint32_t active, struct plan plan, struct results results,
-                                 const row *values)
+                                 const row *low, const row *high)
 {
     uint32_t first = (uint32_t)results.first, second = (uint32_t)results.second;
     if (plan.element.op == OP_SETP) {
@@ -145,9 +145,9 @@ ALWAYS_INLINE void results_write(const struct row_op *op, const struct frame *fr
     if (plan.result == TYPE_PRED)
         write_predicate(destination, first, active);
     else
-        write_row(destination, values, active);
+        write_row(destination, low, active);
     if (bits_of(plan.result) == 64)
-        write_row((row *)destination + 1, values + 1, active);
+        write_row((row *)destination + 1, high, active);
     if (operand_letters[plan.element.op][1] == 'p')
         write_predicate(place_in(frame, op->dst[1]), second, active);
 }
@@ -158,7 +158,7 @@ ALWAYS_INLINE void results_write(const struct row_op *op, const struct frame *fr
     {                                                                                          \
         struct plan plan = plan_of(op, frame, operation);                                      \
         struct results results = {0};                                                          \
-        row values[2];                                                                         \
+        row low, high;                                                                         \
         for (unsigned step = 0; step < ROW_WORDS; step++) {                                    \
             results.low = results.high = 0;                                                    \
             _Pragma("GCC unroll 4") for (unsigned part = 0; part < WORD_LANES * plan.elements; \
@@ -169,8 +169,9 @@ ALWAYS_INLINE void results_write(const struct row_op *op, const struct frame *fr
                 word value = function(plan.element, &x);                                       \
                 results = results_add(results, plan, at, value, x.carry);                      \
             }                                                                                  \
-            ((row_word *)values)[step] = results.low;                                          \
-            ((row_word *)values)[ROW_WORDS + step] = results.high;                             \
+            ((row_word *)&low)[step] = results.low;                                            \
+            if (bits_of(plan.result) == 64)                                                    \
+                ((row_word *)&high)[step] = results.high;                                      \
         }                                                                                      \
-        results_write(op, frame, active, plan, results, values);                               \
+        results_write(op, frame, active, plan, results, &low, &high);                          \
     }
