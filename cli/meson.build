@@ -1,6 +1,7 @@
 cli_sources = files(
   'arguments.c',
   'attached.c',
+  'calibrate.c',
   'compare.c',
   'exec.c',
   'experiment.c',

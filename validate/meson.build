@@ -1,5 +1,13 @@
 protocol_sources = files('native/protocol.c')
 validate_sources = protocol_sources + files(
+  'calibrate/benchmark.c',
+  'calibrate/calibrate.c',
+  'calibrate/card_subject.c',
+  'calibrate/control.c',
+  'calibrate/loop.c',
+  'calibrate/memory.c',
+  'calibrate/pipes.c',
+  'calibrate/policy.c',
   'card.c',
   'digest.c',
   'fingerprint.c',

@@ -6,13 +6,14 @@
 #include "util/file.h"
 
 #define CYCLES "gpc__cycles_elapsed.max"
+#define ACTIVE "sm__cycles_active.max"
 #define OCCUPANCY "sm__warps_active.avg.pct_of_peak_sustained_active"
 
 static const char SEPARATOR[] = "\",\"", COMPLAINT[] = "==ERROR== ";
 
 bool profiler_open(struct profiler *profiler, struct error *error)
 {
-    static const char metrics[] = CYCLES "," OCCUPANCY;
+    static const char metrics[] = CYCLES "," OCCUPANCY "," ACTIVE;
     static const char *const words[] = {
         "ncu", "--clock-control", "none", "--cache-control", "all",   "--csv",      "--page",
         "raw", "--print-units",   "base", "--metrics",       metrics, "--log-file",
@@ -70,7 +71,8 @@ bool profiler_read(struct profiler *profiler, size_t launches, struct error *err
             headings = line;
         else if (line[0] == '"' && line[1] != '"') /* the row of units has no ID */
             *LIST_ADD(profiler->launches) = (struct profiled_launch){
-                number_under(headings, CYCLES, line), number_under(headings, OCCUPANCY, line)};
+                number_under(headings, CYCLES, line), number_under(headings, OCCUPANCY, line),
+                number_under(headings, ACTIVE, line)};
     }
     size_t timed = 0;
     EACH_ITEM (launch, profiler->launches)

@@ -4,7 +4,7 @@
 #include "validate/outcome.h"
 
 struct profiled_launch {
-    double cycles, achieved_occupancy_pct;
+    double cycles, achieved_occupancy_pct, sm_active_cycles_max;
 };
 
 struct profiler {

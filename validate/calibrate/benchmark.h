@@ -1,0 +1,42 @@
+/* A benchmark is a row: the setting, a loop, and how the value follows from the loop's timing. */
+#pragma once
+
+#include "validate/calibrate/loop.h"
+
+/* Where a loop's data lie. Past L1, this chooses its rounds, and its size as a mask of addresses.
+ */
+enum level { IN_SM, IN_L2, IN_DRAM };
+
+struct benchmark {
+    const char *key;
+    double (*value)(struct bench *, const struct benchmark *);
+    struct loop loop;
+    double amount; /* of the setting's unit, in one step of one warp */
+    enum level level;
+    const char *glue;    /* follows the step to chain it to the next; its latency is taken off */
+    unsigned capability; /* the least that can run it */
+};
+
+/* A NULL key ends each. A row may use the values of the rows before it. */
+extern const struct benchmark pipe_benchmarks[], control_benchmarks[], memory_benchmarks[];
+
+/* The row's loop with its glue, for `warps` warps; free its step. */
+struct loop benchmark_loop(const struct bench *bench, const struct benchmark *row, unsigned warps);
+
+/* The cycles of a step, for one warp on its own. */
+double latency(struct bench *bench, const struct benchmark *row);
+
+/* With the SM full, the cycles for each unit of `amount` at one scheduler or over the SM, and the
+ * units in each cycle over all the SMs that run. */
+double scheduler_interval(struct bench *bench, const struct benchmark *row);
+double sm_interval(struct bench *bench, const struct benchmark *row);
+double rate(struct bench *bench, const struct benchmark *row);
+
+/* The warps of a block that keeps an SM busy. */
+unsigned busy_warps(const struct bench *bench);
+
+/* Sorts the values. */
+double quantile(uint32_t *values, size_t count, double fraction);
+
+/* The name of the policy that the warp schedulers follow. */
+const char *find_policy(struct bench *bench);

@@ -1,0 +1,106 @@
+/* Runs the benchmarks in turn, and takes their values into the settings. */
+#include "validate/calibrate/calibrate.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "util/alloc.h"
+#include "validate/calibrate/benchmark.h"
+
+struct calibration {
+    struct bench bench;
+    struct settings *settings;
+    calibration_progress *progress;
+    void *context;
+};
+
+/* Further digits would be noise. */
+static double to_three_digits(double value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.3g", value);
+    return strtod(text, NULL);
+}
+
+/* False if the setting stays as it is, with the reason in `problem`. */
+static bool take(struct calibration *calibration, const struct benchmark *row, size_t index,
+                 struct error *problem)
+{
+    struct bench *bench = &calibration->bench;
+    if (bench->known->gpu_compute_capability < row->capability)
+        return error_set(problem, ERROR_UNSUPPORTED, "the benchmark needs compute capability %.1f",
+                         row->capability / 10.0);
+    double value = row->value(bench, row);
+    if (bench->error.kind == ERROR_UNSUPPORTED) {
+        *problem = bench->error;
+        bench->error.kind = ERROR_NONE;
+        return false;
+    }
+    if (setting_at(index).kind == SETTING_KIND_REAL)
+        value = to_three_digits(value);
+    if (!isfinite(value))
+        return error_set(problem, ERROR_UNSUPPORTED, "the timings gave no number");
+    struct settings changed = *calibration->settings;
+    if (!settings_put(&changed, row->key, value, ORIGIN_MEASURED, problem) ||
+        !settings_check(&changed, problem))
+        return false;
+    *calibration->settings = changed;
+    return true;
+}
+
+static bool run_benchmark(struct calibration *calibration, const struct benchmark *row)
+{
+    struct bench *bench = &calibration->bench;
+    struct error problem;
+    size_t index;
+    if (!setting_find(row->key, &index, &bench->error))
+        return false;
+    bool taken = take(calibration, row, index, &problem);
+    if (bench_failed(bench))
+        return error_prefix(&bench->error, "measuring %s: ", row->key);
+    calibration->progress(calibration->context, calibration->settings, index,
+                          taken ? NULL : problem.message);
+    return true;
+}
+
+static bool measure_policy(struct calibration *calibration)
+{
+    static const char KEY[] = "sm.policy";
+    struct bench *bench = &calibration->bench;
+    const char *policy = find_policy(bench);
+    size_t index;
+    if (bench_failed(bench) || !setting_find(KEY, &index, &bench->error) ||
+        !settings_set(calibration->settings, KEY, policy, &bench->error))
+        return error_prefix(&bench->error, "measuring %s: ", KEY);
+    calibration->settings->origin[index] = ORIGIN_MEASURED;
+    calibration->progress(calibration->context, calibration->settings, index, NULL);
+    return true;
+}
+
+bool calibrate(struct subject *subject, struct settings *settings, calibration_progress *progress,
+               void *context, struct error *error)
+{
+    static const struct benchmark *const tables[] = {control_benchmarks, pipe_benchmarks,
+                                                     memory_benchmarks};
+    struct calibration calibration = {{subject, settings}, settings, progress, context};
+    bool ok = bench_prepare(&calibration.bench);
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct benchmark *row = tables[i]; ok && row->key; row++)
+            ok = run_benchmark(&calibration, row);
+    if (ok && measure_policy(&calibration))
+        return true;
+    *error = calibration.bench.error;
+    return false;
+}
+
+bool calibration_start(const struct card *card, struct settings *settings, struct error *error)
+{
+    bool exact;
+    if (!settings_load(settings, card_preset(card, &exact), error))
+        return false;
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        if (!exact || settings->origin[i] != ORIGIN_PUBLISHED)
+            settings->origin[i] = ORIGIN_ASSUMED;
+    return settings_put(settings, "l2.bytes", (double)card->l2_bytes, ORIGIN_PUBLISHED, error) &&
+           card_adopt(card, settings, error);
+}

@@ -1,0 +1,225 @@
+/* Writes a loop out as PTX, and times it. */
+#include "validate/calibrate/loop.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "util/alloc.h"
+#include "util/bits.h"
+
+enum { MOST_BLOCKS = 1024, BUFFER_L2S = 16, LEAST_BUFFER_BYTES = 16 << 20 };
+
+struct results {
+    uint32_t cycles[MOST_BLOCKS], records[MOST_RECORDS];
+};
+
+struct loop_arguments {
+    uint64_t buffer, cycles, records;
+    uint32_t record_bytes, passes, rounds, size, zero, one;
+};
+
+static const char BEGIN[] =
+    ".visible .entry " SUBJECT_ENTRY "(.param .u64 buffer_, .param .u64 cycles_,\n"
+    "  .param .u64 records_, .param .u32 record_bytes_, .param .u32 passes_,\n"
+    "  .param .u32 rounds_, .param .u32 size_, .param .u32 zero_, .param .u32 one_)\n"
+    ".maxntid 1024\n"
+    "{\n"
+    "  .reg .pred flag, more;\n"
+    "  .reg .b32 x<8>, y<8>, z<8>, w<8>, t, u, at, lane, thread, threads, size, zero, one;\n"
+    "  .reg .b32 passes, rounds, start, end;\n"
+    "  .reg .b64 d<8>, p, buffer, record;\n"
+    "  ld.param.u64 buffer, [buffer_]; cvta.to.global.u64 buffer, buffer;\n"
+    "  ld.param.u32 size, [size_]; ld.param.u32 zero, [zero_]; ld.param.u32 one, [one_];\n"
+    "  ld.param.u32 passes, [passes_];\n"
+    "  mov.u32 t, %ntid.x; mov.u32 u, %nctaid.x; mul.lo.u32 threads, t, u;\n"
+    "  mov.u32 lane, %tid.x; mov.u32 u, %ctaid.x; mad.lo.u32 thread, t, u, lane;\n"
+    "  and.b32 lane, lane, 31;\n"
+    /* What is the same in every lane would go to the uniform pipe. */
+    "  mad.lo.u32 one, lane, zero, one; mul.lo.u32 zero, lane, zero;\n"
+    "PASS:\n"
+    "  ld.param.u64 record, [records_]; ld.param.u32 t, [record_bytes_];\n"
+    "  shr.u32 u, thread, 5; mad.wide.u32 record, t, u, record;\n"
+    "  ld.param.u32 rounds, [rounds_]; mov.b32 at, thread;\n";
+
+/* Chains that were provably equal would be merged. */
+static const char START_CHAIN[] = "mad.lo.u32 x#, zero, 1#, one; mad.lo.u32 y#, zero, 2#, one;"
+                                  "mad.lo.u32 z#, zero, 3#, one; mad.lo.u32 w#, zero, 4#, one;"
+                                  "cvt.f64.f32 d#, x#;";
+
+static const char BEGIN_ROUND[] = "  bar.sync 0;\n"
+                                  "  mov.u32 start, %clock;\n"
+                                  "ROUND:\n"
+                                  "  .pragma \"nounroll\";\n"
+                                  "  sub.u32 rounds, rounds, 1; setp.ne.u32 more, rounds, 0;\n";
+
+static const char END_ROUND[] = "  @more bra ROUND;\n"
+                                "  mov.b32 t, at;\n";
+
+/* Results that were never stored would never be computed. */
+static const char END_CHAIN[] = "xor.b32 t, t, x#; xor.b32 t, t, y#; xor.b32 t, t, z#;"
+                                "xor.b32 t, t, w#; cvt.u32.u64 u, d#; xor.b32 t, t, u;";
+
+static const char END[] = "  st.volatile.shared.u32 [scratch], t;\n"
+                          "  bar.sync 0;\n"
+                          "  mov.u32 end, %clock;\n"
+                          "  sub.u32 passes, passes, 1; setp.ne.u32 more, passes, 0;\n"
+                          "  @more bra PASS;\n"
+                          "  sub.u32 end, end, start;\n"
+                          "  ld.param.u64 p, [cycles_]; mov.u32 t, %ctaid.x;\n"
+                          "  mad.wide.u32 p, t, 4, p;\n"
+                          "  mov.u32 t, %tid.x; setp.eq.u32 flag, t, 0;\n"
+                          "  @flag st.global.u32 [p], end;\n"
+                          "  ret;\n"
+                          "}\n";
+
+static void write_steps(FILE *out, const char *step, unsigned count, unsigned chains)
+{
+    for (unsigned i = 0; step && i < count; i++) {
+        for (const char *c = step; *c; c++)
+            fputc(*c == '#' ? (int)('0' + i % chains) : *c, out);
+        fputc('\n', out);
+    }
+}
+
+static char *loop_ptx(const struct loop *loop, unsigned capability)
+{
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        abort();
+    unsigned chains = loop->chains ? loop->chains : 1;
+    fprintf(out, ".version 7.0\n.target sm_%u\n.address_size 64\n", capability < 80 ? 70 : 80);
+    fprintf(out, ".const .align 16 .b8 table[%d];\n", TABLE_BYTES);
+    fputs(BEGIN, out);
+    fprintf(out, "  .shared .align 16 .b8 scratch[%d];\n", SCRATCH_BYTES);
+    write_steps(out, START_CHAIN, chains, chains);
+    write_steps(out, loop->setup, chains, chains);
+    fputs(BEGIN_ROUND, out);
+    write_steps(out, loop->step, loop->steps, chains);
+    fputs(END_ROUND, out);
+    write_steps(out, END_CHAIN, chains, chains);
+    fputs(END, out);
+    fclose(out);
+    return text;
+}
+
+bool bench_prepare(struct bench *bench)
+{
+    struct subject *subject = bench->subject;
+    bench->buffer_bytes = LEAST_BUFFER_BYTES;
+    while (bench->buffer_bytes < BUFFER_L2S * bench->known->l2_bytes &&
+           bench->buffer_bytes <= min_u64(bench->known->gpu_memory_bytes, UINT32_MAX) / 4)
+        bench->buffer_bytes *= 2;
+    return subject->alloc(subject, bench->buffer_bytes, &bench->buffer, &bench->error) &&
+           subject->alloc(subject, sizeof(struct results), &bench->results, &bench->error);
+}
+
+uint64_t most_shared_bytes(const struct settings *settings)
+{
+    return settings->shared_bytes - settings->shared_reserved_bytes;
+}
+
+struct times {
+    double cycles, ns;
+};
+
+static bool run_once(struct bench *bench, const struct subject_launch *launch, double *ns,
+                     struct results *results)
+{
+    struct subject *subject = bench->subject;
+    return !bench_failed(bench) && subject->launch(subject, launch, ns, &bench->error) &&
+           subject->read(subject, bench->results, results, sizeof *results, &bench->error);
+}
+
+/* The shortest times of a few runs, and the results of the last. */
+static struct times run_repeatedly(struct bench *bench, const struct subject_launch *launch,
+                                   unsigned runs, struct results *results)
+{
+    struct times least = {INFINITY, INFINITY};
+    for (unsigned run = 0; run < runs; run++) {
+        double ns, slowest = 0;
+        if (!run_once(bench, launch, &ns, results))
+            return (struct times){NAN, NAN};
+        for (unsigned block = 0; block < min_u64(launch->blocks, MOST_BLOCKS); block++)
+            slowest = fmax(slowest, results->cycles[block]);
+        least = (struct times){fmin(least.cycles, slowest), fmin(least.ns, ns)};
+    }
+    return least;
+}
+
+static struct times run_loop(struct bench *bench, const struct loop *loop, struct results *results)
+{
+    unsigned warps = loop->warps ? loop->warps : 1;
+    const float one = 1;
+    struct loop_arguments arguments = {
+        .buffer = bench->buffer,
+        .cycles = bench->results + offsetof(struct results, cycles),
+        .records = bench->results + offsetof(struct results, records),
+        .record_bytes = MOST_RECORDS / warps * sizeof(uint32_t),
+        /* Blocks would drift apart in a first pass, so an earlier launch warms L2 for them. */
+        .passes = loop->cold || loop->every_sm ? 1 : LOOP_PASSES,
+        .rounds = loop->rounds,
+        .size = loop->size,
+    };
+    memcpy(&arguments.one, &one, sizeof one);
+    char *ptx = loop_ptx(loop, bench->known->gpu_compute_capability);
+    struct subject_launch launch = {
+        .ptx = ptx,
+        .blocks = loop->every_sm ? bench->known->sm_count : 1,
+        .threads = warps * WARP_THREADS,
+        .dynamic_shared_bytes =
+            loop->least_l1 ? most_shared_bytes(bench->known) - SCRATCH_BYTES : 0,
+        .arguments = &arguments,
+        .argument_bytes = sizeof arguments,
+    };
+    unsigned runs = loop->cold ? 1 : bench->subject->repeats + loop->every_sm;
+    struct times times = run_repeatedly(bench, &launch, runs, results);
+    free(ptx);
+    return times;
+}
+
+double loop_cycles(struct bench *bench, struct loop loop)
+{
+    struct results results;
+    return run_loop(bench, &loop, &results).cycles;
+}
+
+double loop_ns(struct bench *bench, struct loop loop)
+{
+    struct results results;
+    return run_loop(bench, &loop, &results).ns;
+}
+
+double step_cycles(struct bench *bench, struct loop loop)
+{
+    struct loop doubled = loop;
+    doubled.steps *= 2;
+    double once = loop_cycles(bench, loop);
+    return (loop_cycles(bench, doubled) - once) / loop.steps / loop.rounds;
+}
+
+void loop_records(struct bench *bench, struct loop loop, uint32_t records[MOST_RECORDS])
+{
+    struct results results = {0};
+    run_loop(bench, &loop, &results);
+    memcpy(records, results.records, sizeof results.records);
+}
+
+struct subject_launch empty_launch(uint32_t blocks, uint32_t warps, uint64_t shared_bytes)
+{
+    return (struct subject_launch){
+        .ptx = ".version 7.0\n.target sm_70\n.address_size 64\n"
+               ".visible .entry " SUBJECT_ENTRY "()\n{\n  ret;\n}\n",
+        .blocks = blocks,
+        .threads = warps * WARP_THREADS,
+        .dynamic_shared_bytes = shared_bytes,
+    };
+}
+
+double launch_ns(struct bench *bench, struct subject_launch launch)
+{
+    struct results results;
+    return run_repeatedly(bench, &launch, bench->subject->repeats, &results).ns;
+}

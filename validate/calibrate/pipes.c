@@ -1,0 +1,31 @@
+/* The latency and the issue interval of each class of instruction. */
+#include "validate/calibrate/benchmark.h"
+
+// clang-format off
+
+#define PIPE(class, ...)                          \
+    {class ".latency", latency, __VA_ARGS__},     \
+    {class ".interval", scheduler_interval, __VA_ARGS__}
+
+/* The compiler knows that these give every lane the same, unless something comes between two. */
+#define DIFFER_BY_LANE "xor.b32 x#, x#, zero;"
+
+const struct benchmark pipe_benchmarks[] = {
+    PIPE("int",       {.step = "shf.l.wrap.b32 x#, x#, x#, one;"}),
+    PIPE("imad",      {.step = "mad.lo.u32 x#, x#, x#, one;"}),
+    PIPE("imad_wide", {.step = "mul.hi.u32 x#, x#, one;"}),
+    PIPE("fp32",      {.step = "add.rn.f32 x#, x#, x#;"}),
+    PIPE("fp16",      {.step = "fma.rn.f16x2 x#, x#, x#, one;"}),
+    PIPE("fp64",      {.step = "add.rn.f64 d#, d#, d#;"}),
+    PIPE("sfu",       {.step = "ex2.approx.ftz.f32 x#, x#;"}),
+    PIPE("convert",   {.step = "cvt.rzi.s32.f32 x#, x#;"}),
+    PIPE("convert64", {.step = "cvt.rn.f64.s64 d#, d#;"}),
+    PIPE("divide",    {.step = "div.rn.f32 x#, x#, one;"}),
+    PIPE("tensor",    {.step = "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {x#, y#, z#, w#},"
+                               "{zero, zero, zero, zero}, {zero, zero}, {x#, y#, z#, w#};"},
+                      .capability = 80),
+    PIPE("shuffle",   {.step = "shfl.sync.bfly.b32 x#, x#, 1, 31, -1;"}),
+    PIPE("redux",     {.step = "redux.sync.add.u32 x#, x#, -1;"}, .glue = DIFFER_BY_LANE, .capability = 80),
+    PIPE("match",     {.step = "match.any.sync.b32 x#, x#, -1;"}, .glue = DIFFER_BY_LANE),
+    {0},
+};
