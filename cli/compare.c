@@ -79,7 +79,7 @@ static int run_program(const struct contest *contest, const struct simulation *s
     const json_t *first = json_array_get(contest->runs, 0);
     struct error difference;
     if (status == EXIT_OK && first && !same_launches(first, *report, &difference))
-        fprintf(stderr, "warpsim: the program did other work under %s than under %s: %s\n",
+        fprintf(stderr, "warpsim: the launches under %s differ from those under %s: %s\n",
                 simulation->options.policy->name, json_text_at(first, "scheduler"),
                 difference.message);
     return status == EXIT_OK ? EXIT_OK : EXIT_FAILED;
@@ -111,7 +111,7 @@ static int run_all(struct contest *contest)
         EACH_ITEM (policy, contest->policies) {
             int own = run_one(contest, *config, *policy);
             status = own == EXIT_OK ? status : own;
-            if (own == EXIT_USAGE || watch_interrupted())
+            if (own == EXIT_USAGE || watch_interrupted() || program_interrupted())
                 return status;
         }
     }

@@ -189,11 +189,18 @@ static _Noreturn void become_program(const char *path, struct program program,
 }
 
 static volatile pid_t child;
+static volatile sig_atomic_t interrupted;
+
+bool program_interrupted(void)
+{
+    return interrupted;
+}
 
 /* The terminal signals the whole group by itself. */
 static void pass_on(int signal, siginfo_t *info, void *context)
 {
     (void)context;
+    interrupted = true;
     if (child > 0 && info->si_code != SI_KERNEL)
         kill(child, signal);
 }
@@ -221,6 +228,7 @@ bool program_run(struct program program, const char *job_folder, int *status, st
         preloads_add(&preloads, program.preload);
     bool started = path && choose_runtime(path, &first, error) &&
                    (!job_folder || preloads_find(&preloads, first, error));
+    off_t input_place = lseek(STDIN_FILENO, 0, SEEK_CUR);
     fflush(NULL);
     if (started && (child = fork()) == 0)
         become_program(path, program, &preloads, job_folder);
@@ -228,6 +236,8 @@ bool program_run(struct program program, const char *job_folder, int *status, st
         started = error_set(error, ERROR_SYSTEM, "cannot run %s: %s", path, strerror(errno));
     if (started)
         *status = wait_for_child();
+    if (program.output) /* it is one of several runs, which all read the same file */
+        lseek(STDIN_FILENO, input_place, SEEK_SET);
     preloads_free(&preloads);
     free(path);
     return started;

@@ -130,3 +130,13 @@ struct module *fatbin_read(const char *name, const void *bytes, size_t size, enu
     free(code);
     return module;
 }
+
+uint32_t fatbin_registers(const void *bytes, size_t size, const char *name)
+{
+    struct image image = {0};
+    struct error none;
+    char *code = choose(bytes, size, ISA_SASS, &image, &none) ? unpack(&image, &size, &none) : NULL;
+    uint32_t registers = code ? cubin_registers(code, size, name) : 0;
+    free(code);
+    return registers;
+}

@@ -10,3 +10,6 @@ size_t fatbin_size(const void *bytes);
  * newest PTX that it can. Without one, or without a disassembler, the error says why. */
 struct module *fatbin_read(const char *name, const void *bytes, size_t size, enum isa isa,
                            struct error *error);
+
+/* cubin_registers, for the machine code that fatbin_read would choose. */
+uint32_t fatbin_registers(const void *bytes, size_t size, const char *name);

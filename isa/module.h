@@ -45,6 +45,9 @@ struct module *kir_read(const char *name, const char *text, struct error *error)
 struct module *ptx_read(const char *name, const char *text, struct error *error);
 struct module *cubin_read(const char *name, const void *bytes, size_t size, struct error *error);
 
+/* A kernel's registers for each thread, which takes no disassembler; 0 if they cannot be read. */
+uint32_t cubin_registers(const void *bytes, size_t size, const char *name);
+
 /* The module keeps the kernel. */
 const struct kernel *module_kernel(struct module *module, size_t entry, struct error *error);
 void module_free(struct module *module);

@@ -7,9 +7,10 @@ API cuda_status cudaGetDriverEntryPoint(const char *name, void **function, uint6
                                         int *found)
 {
     (void)flags;
-    cuda_status status = QUERY(require(name) ?: STORE(function, dlsym(RTLD_DEFAULT, name)));
+    void *address = name ? dlsym(RTLD_DEFAULT, name) : NULL;
+    cuda_status status = QUERY(require(name) ?: STORE(function, address));
     if (status == cudaSuccess && found)
-        *found = *function ? ENTRY_POINT_FOUND : ENTRY_POINT_MISSING;
+        *found = address ? ENTRY_POINT_FOUND : ENTRY_POINT_MISSING;
     return status;
 }
 PER_THREAD_STREAM(cudaGetDriverEntryPoint);

@@ -17,7 +17,7 @@ static unsigned resident_blocks(const struct function *function, uint64_t thread
     const struct kernel *kernel = function->kernel;
     if (dynamic_bytes > (uint64_t)function->dynamic_shared_limit)
         return 0;
-    struct block_needs needs = {threads, kernel->hardware_registers,
+    struct block_needs needs = {threads, function->registers,
                                 kernel->shared_bytes + dynamic_bytes, function_carveout(function)};
     return occupancy_of(&session.job.settings, needs).blocks_per_sm;
 }
@@ -48,7 +48,7 @@ static struct cuda_function_attributes attributes_of(const struct function *func
         .constSizeBytes = constant_bytes(function->module),
         .localSizeBytes = function->kernel->local_bytes,
         .maxThreadsPerBlock = most_threads(function),
-        .numRegs = function->kernel->hardware_registers,
+        .numRegs = function->registers,
         .ptxVersion = function->module->ptx_architecture,
         .binaryVersion = session.job.settings.gpu_compute_capability,
         .maxDynamicSharedSizeBytes = function->dynamic_shared_limit,

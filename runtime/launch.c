@@ -147,6 +147,7 @@ static cuda_status launch_kernel(const void *stub, struct cuda_launch_config con
         .grid = {config.gridDim.x, config.gridDim.y, config.gridDim.z},
         .block = {config.blockDim.x, config.blockDim.y, config.blockDim.z},
         .dynamic_shared_bytes = config.dynamicSmemBytes,
+        .registers = function->registers,
         .stack_bytes = device_limit(DEVICE_LIMIT_STACK),
         .heap_bytes = device_limit(DEVICE_LIMIT_HEAP),
         .carveout = asked.carveout ?: function_carveout(function),

@@ -19,6 +19,7 @@ struct registered_variable {
 
 struct binary {
     const struct cuda_fatbin_wrapper *wrapper;
+    const char *file;
     LIST(struct part) parts; /* one, but for the PTX of separately compiled files */
 };
 
@@ -26,15 +27,9 @@ static struct function *functions;
 static LIST(struct registered_variable) variables;
 static LIST(struct binary *) binaries;
 
-static const char *file_of(const struct binary *binary)
-{
-    Dl_info info;
-    return dladdr(binary->wrapper, &info) && *info.dli_fname ? info.dli_fname : "the program";
-}
-
 static bool read_part(struct binary *binary, const void *fatbin, enum isa isa, struct error *error)
 {
-    struct module *module = fatbin_read(file_of(binary), fatbin, fatbin_size(fatbin), isa, error);
+    struct module *module = fatbin_read(binary->file, fatbin, fatbin_size(fatbin), isa, error);
     if (module)
         *LIST_ADD(binary->parts) = (struct part){module};
     return module;
@@ -88,6 +83,11 @@ static void lift(struct function *function, const struct part *part, size_t entr
     function->module = part->module;
     function->loaded = part->loaded;
     function->entry = entry;
+    function->registers = function->kernel->hardware_registers;
+    const void *fatbin = function->binary->wrapper->data;
+    if (part->module->isa == ISA_PTX)
+        function->registers =
+            fatbin_registers(fatbin, fatbin_size(fatbin), function->name) ?: function->registers;
     int64_t room = session.job.settings.limit_block_shared_bytes - function->kernel->shared_bytes;
     function->dynamic_shared_limit = room > 0 ? room : 0;
     function->carveout = -1;
@@ -97,7 +97,7 @@ static void lift(struct function *function, const struct part *part, size_t entr
 static _Noreturn void stop_for_missing(const struct binary *binary, const char *name)
 {
     struct error error;
-    error_set(&error, ERROR_UNSUPPORTED, "%s: its %s has no %s", file_of(binary),
+    error_set(&error, ERROR_UNSUPPORTED, "%s: its %s has no %s", binary->file,
               binary->parts.items->module->isa == ISA_SASS ? "machine code" : "PTX", name);
     session_stop(&error);
 }
@@ -174,7 +174,9 @@ void modules_reset(void)
 API struct binary *__cudaRegisterFatBinary(const struct cuda_fatbin_wrapper *wrapper)
 {
     struct binary *binary = NEW(struct binary);
+    Dl_info info;
     binary->wrapper = wrapper;
+    binary->file = text_copy(dladdr(wrapper, &info) ? info.dli_fname : "the program");
     session_lock();
     *LIST_ADD(binaries) = binary;
     session_unlock();

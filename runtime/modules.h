@@ -18,6 +18,7 @@ struct function {
     const struct module *module;
     struct loaded_module *loaded;
     size_t entry;
+    uint32_t registers; /* the machine code's, if there is any, even when the PTX runs */
     int dynamic_shared_limit, carveout;
     unsigned cache_preference;
 

@@ -10,7 +10,8 @@
 
 struct session session;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Recursive, since a signal handler may call exit, which unregisters, in the middle of a call. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local cuda_status last_error;
 static bool forked;
 
@@ -56,7 +57,7 @@ __attribute__((destructor)) static void at_program_end(void)
 /* As with CUDA, a child cannot use the device that its parent started. */
 static void in_forked_child(void)
 {
-    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     forked = true;
     session.output.count = 0;
 }

@@ -75,6 +75,20 @@ static void read_module_attributes(const struct cubin_section *info, uint32_t sy
     }
 }
 
+uint32_t cubin_registers(const void *bytes, size_t size, const char *name)
+{
+    struct cubin cubin = {0};
+    struct kernel kernel = {0};
+    struct error unread;
+    if (cubin_open(&cubin, bytes, size, &unread))
+        EACH_ITEM (symbol, cubin.symbols)
+            if (symbol->entry && strcmp(symbol->name, name) == 0)
+                read_module_attributes(cubin_section(&cubin, ".nv.info", 0),
+                                       symbol - cubin.symbols.items, &kernel);
+    cubin_close(&cubin);
+    return kernel.hardware_registers;
+}
+
 bool cubin_read_resources(const struct cubin_reader *reader, uint32_t symbol, struct kernel *kernel,
                           struct error *error)
 {

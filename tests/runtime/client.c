@@ -1,0 +1,163 @@
+/* A CUDA program made without the Toolkit. It registers a fatbin of PTX as nvcc's code would, then
+ * takes the steps that its arguments name. */
+#include <dlfcn.h>
+#include <fenv.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "runtime/abi.h"
+
+void *__cudaRegisterFatBinary(const struct cuda_fatbin_wrapper *wrapper);
+void __cudaRegisterFunction(void *binary, const void *stub, const char *, const char *name);
+int cudaLaunchKernel(const void *stub, struct cuda_dim3 grid, struct cuda_dim3 block, void **values,
+                     size_t shared, void *stream);
+int cudaMalloc(void *pointer, size_t size), cudaMallocHost(void *pointer, size_t size);
+int cudaMemcpy(void *to, const void *from, size_t size, int kind);
+int cudaEventCreate(void **event), cudaEventRecord(void *event, void *stream);
+int cudaEventElapsedTime(float *milliseconds, void *start, void *end);
+int cudaDeviceGetAttribute(int *value, int attribute, int device);
+int cudaDeviceSynchronize(void), cudaDeviceReset(void), cudaGraphLaunch(void *graph, void *stream);
+int cudaGetDriverEntryPoint(const char *name, int (**function)(void), long flags, int *found);
+const char *cudaGetErrorName(int status);
+
+#define KERNEL(name, body)                                                       \
+    ".visible .entry " name "(.param .u64 p) {\n"                                \
+    ".reg .b64 a; .reg .b32 v; .reg .f32 f; .reg .pred q; ld.param.u64 a, [p];\n" \
+    body "\nret; }\n"
+
+#define PTX                                                                                    \
+    ".version 8.0\n.target sm_80\n.address_size 64\n"                                          \
+    KERNEL("count", "red.global.add.u32 [a], 1;")                                              \
+    KERNEL("third", "ld.global.u32 v, [a]; cvt.rn.f32.u32 f, v; div.rn.f32 f, 0f3F800000, f;"  \
+                    "st.global.f32 [a], f;")                                                   \
+    KERNEL("peek", "ld.global.u32 v, [a]; add.u32 v, v, 1; st.global.u32 [a], v;")             \
+    KERNEL("overrun", "st.global.u32 [a+4], 1;")                                               \
+    KERNEL("endless", "again: red.global.add.u32 [a], 1; bra again;")                          \
+    KERNEL("await", "again: ld.volatile.global.u32 v, [a]; setp.eq.u32 q, v, 0; @q bra again;") \
+    KERNEL("sample", "tex.1d.v4.s32.s32 {v, v, v, v}, [a, {v}]; st.global.u32 [a], v;")
+
+static const char *const kernels[] = {"count", "third", "peek", "overrun", "endless", "await", "sample"};
+enum { KERNELS = sizeof kernels / sizeof *kernels, PTX_SIZE = (sizeof PTX + 7) / 8 * 8 };
+
+__attribute__((section(".nv_fatbin"))) static const struct {
+    uint32_t magic;
+    uint16_t version, header_size;
+    uint64_t size;
+    uint32_t image_header[16];
+    char text[PTX_SIZE];
+} fatbin = {0xba55ed50, 1, 16, 64 + PTX_SIZE, {0x01010001, 64, PTX_SIZE, [7] = 80}, PTX};
+
+static uint32_t *word;
+static void *start, *end;
+
+static void say(const char *step, int status)
+{
+    printf("%s: %s\n", step, cudaGetErrorName(status));
+}
+
+static int launch(const char *name, unsigned threads)
+{
+    const char *const *stub = kernels;
+    while (stub < kernels + KERNELS && strcmp(*stub, name) != 0)
+        stub++;
+    struct cuda_dim3 grid = {1, 1, 1}, block = {threads, 1, 1};
+    return cudaLaunchKernel(stub, grid, block, (void *[]){&word}, 0, NULL);
+}
+
+static int print_word(void)
+{
+    uint32_t value = 0;
+    int status = cudaMemcpy(&value, word, sizeof value, COPY_DEVICE_TO_HOST);
+    printf("word %x\n", value);
+    return status;
+}
+
+static int print_time(void)
+{
+    float milliseconds;
+    int status = cudaEventCreate(&end)
+                     ?: cudaEventRecord(end, NULL) ?: cudaEventElapsedTime(&milliseconds, start, end);
+    if (status == 0)
+        printf("ns %f\n", milliseconds * 1e6);
+    return status;
+}
+
+static int print_attribute(int attribute)
+{
+    int value = 0, status = cudaDeviceGetAttribute(&value, attribute, 0);
+    printf("attribute %d\n", value);
+    return status;
+}
+
+static int call_driver(const char *library)
+{
+    int (*function)(void) = NULL;
+    if (library)
+        function = (int (*)(void))dlsym(dlopen(library, RTLD_NOW), "cuInit");
+    else
+        cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, 0, NULL);
+    return function ? function() : -1;
+}
+
+/* The parent goes on once the child, which takes the remaining steps too, has ended. */
+static int split(void)
+{
+    fflush(stdout);
+    if (fork() > 0)
+        wait(NULL);
+    return 0;
+}
+
+/* One more thread for each earlier run that has written to the file. */
+static int launch_by_history(const char *path)
+{
+    FILE *file = fopen(path, "a");
+    fputc('.', file);
+    long runs = ftell(file);
+    fclose(file);
+    return launch("count", runs);
+}
+
+static int take_step(const char *step, const char *value)
+{
+    long number = value ? strtol(value, NULL, 10) : 1;
+#define STEP(name, action)       \
+    if (strcmp(step, name) == 0) \
+    return action
+    STEP("malloc", cudaMalloc(&word, sizeof *word));
+    STEP("pin", cudaMallocHost(&word, sizeof *word));
+    STEP("put", cudaMemcpy(word, (uint32_t[2]){0}, number, COPY_HOST_TO_DEVICE));
+    STEP("get", print_word());
+    STEP("sync", cudaDeviceSynchronize());
+    STEP("reset", cudaDeviceReset());
+    STEP("start", cudaEventCreate(&start) ?: cudaEventRecord(start, NULL));
+    STEP("time", print_time());
+    STEP("attribute", print_attribute(number));
+    STEP("graph", cudaGraphLaunch(NULL, NULL));
+    STEP("driver", call_driver(value));
+    STEP("history", launch_by_history(value));
+    STEP("round-down", fesetround(FE_DOWNWARD));
+    STEP("chdir", chdir("/"));
+    STEP("fork", split());
+    STEP("kill", raise(number));
+    STEP("exit", (fflush(stdout), _exit(number), 0));
+    return launch(step, number);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct cuda_fatbin_wrapper wrapper = {0x466243b1, 1, &fatbin};
+    void *binary = __cudaRegisterFatBinary(&wrapper);
+    for (int i = 0; i < KERNELS; i++)
+        __cudaRegisterFunction(binary, &kernels[i], kernels[i], kernels[i]);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    for (int i = 1; i < argc; i++) {
+        char *value = argv[i], *step = strsep(&value, "=");
+        say(step, take_step(step, value));
+    }
+    return 0;
+}

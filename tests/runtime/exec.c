@@ -1,0 +1,223 @@
+/* What exec and the runtime do around a program, shown with one that needs no Toolkit. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "tests/runtime/command.h"
+#include "util/file.h"
+#include "util/process.h"
+
+#define CLIENT built("tests/runtime/client_13")
+
+/* The options and the client's steps are words with spaces between. */
+static const struct scenario {
+    const char *options, *steps;
+    int status;
+    size_t launches;
+    const char *out, *err;
+} scenarios[] = {
+    {"", "malloc count=32 count=5 get", 0, 2, "word 25\n", "count"},
+    {"--functional", "malloc count=32 get", 0, 1, "word 20\n", "count"},
+    {"", "malloc", 0, 0, "", "launched no kernels"},
+    {"--set sm.count=7", "attribute=16", 0, 0, "attribute 7\n", ""},
+    {"--gpu a100", "attribute=75", 0, 0, "attribute 8\n", ""},
+    {"", "malloc count", 0, 1, "", "running from PTX: "},
+    {"--isa sass", "malloc count", 2, 0, "", "no sm_90 machine code"},
+    {"", "malloc count=3 round-down third get", 0, 2, "word 3eaaaaab\n", ""},
+    {"", "malloc count reset malloc count=2 get", 0, 2, "word 2\n", ""},
+
+    {"", "malloc count exit=7", 7, 1, "", ""},
+    {"", "malloc count kill=9", 137, 1, "", "Killed"},
+    {"", "malloc count kill=2", 130, 1, "", "Interrupt"},
+    {"", "chdir malloc count", 0, 1, "", ""},
+    {"", "fork malloc count", 0, 2, "", ""},
+    {"", "malloc count fork count", 0, 2, "count: cudaErrorInitializationError\n", ""},
+
+    {"", "malloc put=5", 0, 0, "put: cudaErrorInvalidValue\n", "passes the end"},
+    {"", "malloc count=1025 count", 0, 1, "count: cudaErrorInvalidValue\n", "limit of 1024"},
+    {"", "malloc count overrun count sync get", 1, 1,
+     "overrun: cudaSuccess\ncount: cudaSuccess\nsync: cudaErrorIllegalAddress\n"
+     "word 0\nget: cudaErrorIllegalAddress\n",
+     "overrun"},
+    {"", "malloc overrun", 1, 0, "", "overrun"},
+    {"", "malloc overrun exit=5", 5, 0, "", "overrun"},
+    {"", "malloc overrun reset malloc", 1, 0, "malloc: cudaErrorDevicesUnavailable\n", ""},
+    {"--max-instructions 5000", "malloc count endless sync", 1, 1, "cudaErrorLaunchTimeout", "endless"},
+    {"", "pin await", 1, 0, "", "waits for the host"},
+    {"--check", "malloc peek", 1, 0, "", "peek"},
+    {"--check", "malloc put=4 peek", 0, 1, "", ""},
+    {"--check", "pin peek", 0, 1, "", ""},
+
+    {"", "malloc count sample", 2, 1, "", "tex"},
+    {"", "malloc count graph count", 2, 1, "", "cudaGraphLaunch, called from "},
+    {"", "driver=libcuda.so.1", 2, 0, "", "cuInit"},
+    {"", "driver=libcuda.so", 2, 0, "", "driver API"},
+    {"", "driver", 2, 0, "", "cuTensorMapEncodeTiled"},
+};
+
+static pid_t start_client(const char *options, const char *steps)
+{
+    char *text = text_format("exec %s -- CLIENT %s", options, steps);
+    const char *words[32] = {built("warpsim")}, **next = words + 1;
+    for (char *word = strtok(text, " "); word; word = strtok(NULL, " "))
+        *next++ = strcmp(word, "CLIENT") == 0 ? CLIENT : word;
+    pid_t process = command_start(words);
+    free(text);
+    return process;
+}
+
+START_TEST(plays_out_each_scenario)
+{
+    const struct scenario *scenario = &scenarios[_i];
+    struct outcome outcome = command_finish(start_client(scenario->options, scenario->steps));
+    ck_assert_msg(outcome.status == scenario->status && outcome.launches &&
+                      json_array_size(outcome.launches) == scenario->launches &&
+                      strstr(outcome.out, scenario->out) && strstr(outcome.err, scenario->err),
+                  "%s -- %s: status %d, %zu launches\n%.500s%.900s", scenario->options,
+                  scenario->steps, outcome.status, json_array_size(outcome.launches), outcome.out,
+                  outcome.err);
+    outcome_free(&outcome);
+}
+END_TEST
+
+static double launch_number(const struct outcome *outcome, size_t launch, const char *key)
+{
+    return json_number_at(json_array_get(outcome->launches, launch), key);
+}
+
+START_TEST(times_only_the_chosen_launches)
+{
+    static const char *const options[] = {"--launches 1", "--kernel pe*"};
+    struct outcome outcome = command_finish(start_client(options[_i], "malloc count peek count get"));
+    assert_contains(outcome.out, "word 3\n");
+    for (size_t i = 0; i < 3; i++) {
+        ck_assert_int_eq(launch_number(&outcome, i, "cycles") > 0, i == 1);
+        ck_assert(launch_number(&outcome, i, "warp_instructions") > 0);
+    }
+    outcome_free(&outcome);
+}
+END_TEST
+
+START_TEST(events_measure_simulated_time)
+{
+    struct outcome outcome =
+        command_finish(start_client("--set gpu.clock_mhz=500", "malloc count start peek count time"));
+    assert_contains(outcome.out, "ns ");
+    double cycles = launch_number(&outcome, 1, "cycles") + launch_number(&outcome, 2, "cycles");
+    ck_assert(cycles > 0);
+    ck_assert_double_eq_tol(strtod(strstr(outcome.out, "ns ") + 3, NULL), 2 * cycles, 0.1);
+    outcome_free(&outcome);
+}
+END_TEST
+
+static bool has_printed(const char *text)
+{
+    struct error error;
+    char *out = file_read(scratch_path("out"), SIZE_MAX, NULL, &error);
+    bool found = strstr(out, text);
+    free(out);
+    return found;
+}
+
+/* The signal may come just before the launch, and then it ends the program in the usual way. */
+START_TEST(an_interrupt_keeps_the_launches_that_finished)
+{
+    pid_t process = start_client("", "malloc count endless");
+    while (!has_printed("count: "))
+        usleep(10000);
+    usleep(300000);
+    kill(process, SIGINT);
+    struct outcome outcome = command_finish(process);
+    ck_assert_uint_eq(json_array_size(outcome.launches), 1);
+    assert_contains(outcome.err, outcome.status == 1 ? "endless" : "Interrupt");
+    ck_assert(outcome.status == 1 || outcome.status == 128 + SIGINT);
+    outcome_free(&outcome);
+}
+END_TEST
+
+START_TEST(serves_cuda_12_with_its_own_error_codes)
+{
+    struct outcome outcome =
+        WARPSIM("exec", "--", built("tests/runtime/client_12"), "malloc", "count=0", "count=9", "get");
+    assert_status(outcome, 0);
+    assert_contains(outcome.out, "count: cudaErrorInvalidConfiguration\ncount: cudaSuccess\nword 9");
+    outcome_free(&outcome);
+}
+END_TEST
+
+START_TEST(follows_a_script_into_its_programs)
+{
+    struct outcome outcome = WARPSIM("exec", "--", "sh", "-c", "\"$0\" malloc count; \"$1\" malloc peek",
+                                     CLIENT, built("tests/runtime/client_12"));
+    assert_status(outcome, 0);
+    ck_assert_uint_eq(json_array_size(outcome.launches), 2);
+    outcome_free(&outcome);
+}
+END_TEST
+
+START_TEST(works_from_a_folder_with_spaces_and_colons)
+{
+    struct error error;
+    const char *folder = scratch_path("my tools: é");
+    assert_ok(folder_create(scratch_path("my tools: é/runtime"), &error), error);
+    const char *script = "cp \"$0\"/warpsim \"$1\" && cp \"$0\"/runtime/libcuda*.so*[0-9] "
+                         "\"$0\"/runtime/libcuda.so \"$1\"/runtime";
+    char *out = process_output((const char *[]){"sh", "-c", script, built("."), folder, NULL}, NULL, &error);
+    assert_ok(out, error);
+    free(out);
+    setenv("TMPDIR", folder, true);
+    struct outcome outcome = command_finish(command_start((const char *[]){
+        scratch_path("my tools: é/warpsim"), "exec", "--", CLIENT, "malloc", "count", "driver=libcuda.so", NULL}));
+    ck_assert_uint_eq(json_array_size(outcome.launches), 1);
+    assert_contains(outcome.err, "cuInit");
+    outcome_free(&outcome);
+}
+END_TEST
+
+static void assert_refused(struct outcome outcome, const char *reason)
+{
+    assert_status(outcome, 2);
+    assert_contains(outcome.err, reason);
+    ck_assert_str_eq(outcome.out, "");
+    ck_assert_ptr_null(outcome.report);
+    outcome_free(&outcome);
+}
+
+START_TEST(refuses_what_it_cannot_run)
+{
+    assert_refused(WARPSIM("exec", "--", built("tests/runtime/linked_statically")), "-cudart shared");
+    assert_refused(WARPSIM("exec", "--", "./absent"), "No such file");
+    assert_refused(WARPSIM("exec", "--", "absent"), "PATH");
+    assert_refused(WARPSIM("exec", "--", "/"), "directory");
+    assert_refused(WARPSIM("exec", "--json", "-", "--", CLIENT, "malloc"), "standard output");
+    assert_refused(WARPSIM("exec", "--json", "/absent/report.json", "--", CLIENT, "malloc"), "/absent");
+    assert_refused(WARPSIM("exec", CLIENT), "--");
+}
+END_TEST
+
+START_TEST(compare_reruns_a_program_and_says_if_its_launches_differ)
+{
+    char *history = text_format("history=%s", scratch_path("runs"));
+    struct outcome outcome =
+        WARPSIM("compare", "--scheduler", "rr,caws", "--", CLIENT, "malloc", _i ? history : "count");
+    assert_status(outcome, 0);
+    const json_t *runs = json_object_get(outcome.report, "runs");
+    ck_assert_str_eq(json_text_at(json_array_get(runs, 0), "scheduler"), "rr");
+    ck_assert_str_eq(json_text_at(json_array_get(runs, 1), "scheduler"), "caws");
+    ck_assert_int_eq(strstr(outcome.err, "differ") != NULL, _i);
+    outcome_free(&outcome);
+    free(history);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, plays_out_each_scenario, 0, COUNT_OF(scenarios));
+    tcase_add_loop_test(tests, times_only_the_chosen_launches, 0, 2);
+    tcase_add_test(tests, events_measure_simulated_time);
+    tcase_add_test(tests, an_interrupt_keeps_the_launches_that_finished);
+    tcase_add_test(tests, serves_cuda_12_with_its_own_error_codes);
+    tcase_add_test(tests, follows_a_script_into_its_programs);
+    tcase_add_test(tests, works_from_a_folder_with_spaces_and_colons);
+    tcase_add_test(tests, refuses_what_it_cannot_run);
+    tcase_add_loop_test(tests, compare_reruns_a_program_and_says_if_its_launches_differ, 0, 2);
+}

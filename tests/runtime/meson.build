@@ -1,0 +1,50 @@
+client = {}
+foreach major, library : cudart_libraries
+  client += {major: executable('client_' + major, 'client.c',
+    include_directories: includes, link_with: library,
+    dependencies: [cc.find_library('m'), cc.find_library('dl', required: false)],
+  )}
+endforeach
+helpers = [client['12'], client['13'], executable('linked_statically', 'linked_statically.c')]
+
+# tests/programs/check runs these and the slow ones, also with -G.
+quick_programs = [
+  'cases/arithmetic_corners', 'cases/barriers', 'cases/device_printf', 'cases/launch_limits',
+  'cases/operand_forms', 'programs/cooperative_groups', 'programs/device_assert',
+  'programs/error_codes', 'programs/half_precision', 'programs/managed_symbols',
+  'programs/mma_ldmatrix', 'programs/named_barriers', 'programs/pitched_memory',
+  'programs/printf_corners', 'programs/streams_threads', 'programs/virtual_calls',
+]
+nvcc = find_program('nvcc', required: get_option('cuda'))
+compiled = []
+foreach name : nvcc.found() ? quick_programs : []
+  compiled += custom_target(input: '..' / name + '.cu', output: '@BASENAME@',
+    depend_files: '../../corpus/corpus.h',
+    command: [nvcc, '-std=c++17', '-arch=sm_90', '-cudart', 'shared', '-lineinfo', '-w',
+              '-I', meson.project_source_root() / 'corpus', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+endforeach
+
+facts = [
+  '-DPROGRAMS="@0@"'.format('","'.join(quick_programs)),
+  '-DHAVE_NVCC=@0@'.format(nvcc.found().to_int()),
+  '-DHAVE_NVDISASM=@0@'.format(find_program('nvdisasm', required: false).found().to_int()),
+]
+if nvcc.found()
+  fs = import('fs')
+  toolkit = fs.parent(fs.parent(nvcc.full_path()))
+  if fs.exists(toolkit / 'lib64/stubs/libcuda.so')
+    facts += ['-isystem', toolkit / 'include', '-DCUDA_LIBRARIES="@0@/lib64"'.format(toolkit)]
+  endif
+endif
+
+foreach name, needs : {'abi': [], 'exec': helpers, 'programs': compiled}
+  suites += {
+    'folder': 'runtime',
+    'tests': [name],
+    'shared': files('command.c'),
+    'dependencies': [front, declare_dependency(compile_args: facts)],
+    'depends': [warpsim] + runtime_libraries + needs,
+    'env': {'BUILD_ROOT': meson.project_build_root()},
+  }
+endforeach

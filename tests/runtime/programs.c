@@ -1,0 +1,44 @@
+/* CUDA programs print what they printed on a real card, from PTX and from machine code. */
+#include "tests/runtime/command.h"
+#include "util/file.h"
+
+/* Meson lists them, as "cases/barriers", and builds them if there is an nvcc. */
+static const char *const programs[] = {PROGRAMS};
+static const char *const forms[] = {"ptx", "sass"};
+
+START_TEST(prints_what_the_card_printed)
+{
+    const char *name = programs[_i / COUNT_OF(forms)], *form = forms[_i % COUNT_OF(forms)];
+    if (!HAVE_NVCC)
+        skip_test("no nvcc");
+    if (!HAVE_NVDISASM && strcmp(form, "sass") == 0)
+        skip_test("no nvdisasm");
+    struct error error;
+    char *program = text_format("tests/runtime/%s", strchr(name, '/') + 1);
+    char *record = text_format("tests/%s.out", name);
+    char *expected = file_read(source_path(record), SIZE_MAX, NULL, &error);
+    assert_ok(expected, error);
+
+    setenv("XDG_CACHE_HOME", built("tests/runtime/cache"), true);
+    struct outcome outcome = WARPSIM("exec", "--isa", form, "--", built(program));
+    size_t same = 0;
+    while (expected[same] && expected[same] == outcome.out[same])
+        same++;
+    while (same > 0 && expected[same - 1] != '\n')
+        same--;
+    ck_assert_msg(strcmp(outcome.out, expected) == 0, "%s from %s printed\n%.200s\nand not\n%.200s\n%.900s",
+                  name, form, outcome.out + same, expected + same, outcome.err);
+    assert_status(outcome, strstr(expected, "cudaErrorAssert") != NULL);
+    for (size_t i = 0; i < json_array_size(outcome.launches); i++)
+        ck_assert_str_eq(json_text_at(json_array_get(outcome.launches, i), "isa"), form);
+    outcome_free(&outcome);
+    free(expected);
+    free(record);
+    free(program);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, prints_what_the_card_printed, 0, COUNT_OF(programs) * COUNT_OF(forms));
+}
