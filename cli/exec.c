@@ -128,8 +128,8 @@ int program_simulate(const struct simulation *simulation, struct program program
         return fail(&error);
     char *folder = realpath(made, NULL); /* the program may change its directory */
     int wait_status;
-    bool ran = write_job(simulation, folder, &error) &&
-               program_run(program, folder, &wait_status, &error);
+    bool ran =
+        write_job(simulation, folder, &error) && program_run(program, folder, &wait_status, &error);
     int status = ran ? conclude(simulation, program, folder, wait_status, report) : fail(&error);
     folder_remove(made);
     free(folder);

@@ -164,16 +164,16 @@ static cuda_status fill(struct region to, int value, struct cuda_extent extent)
 }
 
 /* A call, its ...Async form, which takes a stream as well, and their per-thread forms. */
-#define WITH_ASYNC_FORM(name, frame, body, ...)                    \
-    API cuda_status name(__VA_ARGS__)                              \
-    {                                                              \
-        return frame(body);                                        \
-    }                                                              \
-    API cuda_status name##Async(__VA_ARGS__, const void *stream)   \
-    {                                                              \
-        return CALL(stream_check(stream) ?: (body));               \
-    }                                                              \
-    PER_THREAD_DEFAULT(name);                                      \
+#define WITH_ASYNC_FORM(name, frame, body, ...)                  \
+    API cuda_status name(__VA_ARGS__)                            \
+    {                                                            \
+        return frame(body);                                      \
+    }                                                            \
+    API cuda_status name##Async(__VA_ARGS__, const void *stream) \
+    {                                                            \
+        return CALL(stream_check(stream) ?: (body));             \
+    }                                                            \
+    PER_THREAD_DEFAULT(name);                                    \
     PER_THREAD_STREAM(name##Async)
 
 // clang-format off

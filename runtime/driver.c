@@ -1,9 +1,9 @@
 /* Stands in for libcuda, through which work would slip past the simulator to a real card. */
 #include "runtime/unsupported.h"
 
-#define NO_DRIVER_API                                                                            \
-    "it belongs to CUDA's driver API, which cuBLAS, CuPy and PyTorch use; 'warpsim run' can "    \
-    "simulate such a kernel from its PTX or source. A program with the static CUDA runtime, "    \
+#define NO_DRIVER_API                                                                         \
+    "it belongs to CUDA's driver API, which cuBLAS, CuPy and PyTorch use; 'warpsim run' can " \
+    "simulate such a kernel from its PTX or source. A program with the static CUDA runtime, " \
     "nvcc's default, also comes here: link it with '-cudart shared'"
 
 // clang-format off
@@ -206,4 +206,4 @@ X(cuTexRefSetMipmapFilterMode) X(cuTexRefSetMipmapLevelBias) X(cuTexRefSetMipmap
 X(cuTexRefSetMipmappedArray) X(cuThreadExchangeStreamCaptureMode) X(cuUserObjectCreate)
 X(cuUserObjectRelease) X(cuUserObjectRetain) X(cuWaitExternalSemaphoresAsync)
 X(cuWaitExternalSemaphoresAsync_ptsz)
-// clang-format on
+    // clang-format on

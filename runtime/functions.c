@@ -17,8 +17,8 @@ static unsigned resident_blocks(const struct function *function, uint64_t thread
     const struct kernel *kernel = function->kernel;
     if (dynamic_bytes > (uint64_t)function->dynamic_shared_limit)
         return 0;
-    struct block_needs needs = {threads, function->registers,
-                                kernel->shared_bytes + dynamic_bytes, function_carveout(function)};
+    struct block_needs needs = {threads, function->registers, kernel->shared_bytes + dynamic_bytes,
+                                function_carveout(function)};
     return occupancy_of(&session.job.settings, needs).blocks_per_sm;
 }
 
@@ -159,7 +159,8 @@ API_ALIAS(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
 static size_t most_dynamic_bytes(const struct function *function, unsigned blocks)
 {
     const struct settings *settings = &session.job.settings;
-    uint64_t share = settings->shared_bytes / blocks / settings->shared_unit * settings->shared_unit;
+    uint64_t share =
+        settings->shared_bytes / blocks / settings->shared_unit * settings->shared_unit;
     return min_u64(share - function->kernel->shared_bytes, function->dynamic_shared_limit);
 }
 

@@ -113,7 +113,8 @@ static void append_place(struct error *error, const void *caller)
     error_append(error, ", called from ");
     if (place && *place != '?') {
         const char *no_line = strstr(place, " at ?");
-        error_append(error, "%.*s in ", (int)(no_line ? (size_t)(no_line - place) : strcspn(place, "\n")), place);
+        error_append(error, "%.*s in ",
+                     (int)(no_line ? (size_t)(no_line - place) : strcspn(place, "\n")), place);
     }
     error_append(error, "%s+%s,", info.dli_fname, offset);
     free(place);

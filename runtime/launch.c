@@ -118,10 +118,12 @@ static cuda_status run(const struct function *function, struct launch *launch, v
 static cuda_status check_shape(const struct function *function, const struct launch *launch)
 {
     struct error error;
-    struct block_needs least = {(uint64_t)launch->block[0] * launch->block[1] * launch->block[2], 1};
+    struct block_needs least = {(uint64_t)launch->block[0] * launch->block[1] * launch->block[2],
+                                1};
     if (!launch_fits(&session.job.settings, launch->grid, launch->block, least, &error))
         return refuse(function, &error,
-                      cuda_version < CUDA_13 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue);
+                      cuda_version < CUDA_13 ? cudaErrorInvalidConfiguration
+                                             : cudaErrorInvalidValue);
     if (launch->dynamic_shared_bytes <= (uint64_t)function->dynamic_shared_limit)
         return cudaSuccess;
     error_set(&error, ERROR_LAUNCH_SIZE,

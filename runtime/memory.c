@@ -206,9 +206,9 @@ API cuda_status cudaHostGetDevicePointer(void **pointer, void *host, unsigned fl
 
 API cuda_status cudaHostGetFlags(unsigned *flags, void *host)
 {
-    return CALL(require(memory_locate(host).type == MEMORY_HOST)
-                    ?: STORE(flags,
-                             allocation_at(memory_locate(host).buffer.start)->flags | HOST_MAPPED));
+    return CALL(
+        require(memory_locate(host).type == MEMORY_HOST)
+            ?: STORE(flags, allocation_at(memory_locate(host).buffer.start)->flags | HOST_MAPPED));
 }
 
 static struct cuda_pointer_attributes attributes_of(void *pointer)

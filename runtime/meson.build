@@ -7,27 +7,29 @@ runtime_calls = static_library('runtime_calls',
   'modules.c', 'pools.c', 'properties.c', 'session.c', 'streams.c', 'unsupported.c',
   dependencies: front, gnu_symbol_visibility: 'hidden',
 )
+driver_calls = static_library('driver_calls', 'driver.c', dependencies: front)
 
+# Targets must differ in name, not only in suffix, so each pair of file names is split two ways.
 cudart_libraries = {}
-foreach major, version : {'12': 12090, '13': 13000}
-  exports = configure_file(input: 'exports.map.in', output: 'exports-@0@.map'.format(major),
+foreach version, name : {'12090': ['cudart', 'so.12'], '13000': ['cudart.so', '13']}
+  major = version.substring(0, 2)
+  map = 'exports-@0@.map'.format(major)
+  exports = configure_file(input: 'exports.map.in', output: map,
     configuration: {'SONAME': 'libcudart.so.' + major},
   )
-  cudart_libraries += {major: shared_library('cudart', 'version.c',
-    name_suffix: 'so.' + major, c_args: '-DCUDA_VERSION=@0@'.format(version),
-    link_whole: runtime_calls, link_with: runtime_job, dependencies: front,
-    link_args: ['-Wl,-Bsymbolic', '-Wl,--version-script=@0@/exports-@1@.map'.format(meson.current_build_dir(), major)],
-    link_depends: exports, gnu_symbol_visibility: 'hidden',
-    install: true, install_dir: helper_dir / 'runtime',
+  cudart_libraries += {major: shared_library(name[0], 'version.c', name_suffix: name[1],
+    c_args: '-DCUDA_VERSION=' + version,
+    link_whole: runtime_calls, link_with: runtime_job, dependencies: front, link_depends: exports,
+    link_args: ['-Wl,-Bsymbolic', '-Wl,--version-script=' + meson.current_build_dir() / map],
+    gnu_symbol_visibility: 'hidden', install: true, install_dir: helper_dir / 'runtime',
   )}
 endforeach
 runtime_libraries = [cudart_libraries['12'], cudart_libraries['13']]
 
 # Programs open the driver by either name.
-foreach suffix : ['so.1', 'so']
-  runtime_libraries += shared_library('cuda', 'driver.c',
-    name_suffix: suffix, link_with: runtime_job, dependencies: front,
-    link_args: '-Wl,--exclude-libs,ALL', gnu_symbol_visibility: 'hidden',
+foreach name, suffix : {'cuda': 'so', 'cuda.so': '1'}
+  runtime_libraries += shared_library(name, name_suffix: suffix,
+    link_whole: driver_calls, link_with: runtime_job, dependencies: front,
     install: true, install_dir: helper_dir / 'runtime',
   )
 endforeach

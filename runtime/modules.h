@@ -7,7 +7,8 @@
 
 struct binary;
 
-/* A kernel. The address of its host stub names it; so does a cudaKernel_t, which here is the same. */
+/* A kernel. The address of its host stub names it; so does a cudaKernel_t, which here is the same.
+ */
 struct function {
     const void *stub;
     const char *name;

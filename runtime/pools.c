@@ -11,7 +11,10 @@ struct pool {
     struct pool *next;
 };
 
-#define NEW_POOL {.attributes = {[POOL_REUSE_FIRST... POOL_RELEASE_THRESHOLD - 1] = 1}}
+#define NEW_POOL                                                               \
+    {                                                                          \
+        .attributes = { [POOL_REUSE_FIRST... POOL_RELEASE_THRESHOLD - 1] = 1 } \
+    }
 
 static struct pool default_pool = NEW_POOL;
 static struct pool *current_pool = &default_pool;

@@ -119,12 +119,12 @@ API cuda_status cudaStreamQuery(const void *handle)
 }
 PER_THREAD_STREAM(cudaStreamQuery);
 
-#define STREAM_GETTER(name, type, value)                                       \
-    API cuda_status name(const void *handle, type *result)                     \
-    {                                                                          \
-        struct object *stream;                                                 \
+#define STREAM_GETTER(name, type, value)                                           \
+    API cuda_status name(const void *handle, type *result)                         \
+    {                                                                              \
+        struct object *stream;                                                     \
         return CALL(stream_find(handle, &stream) ?: STORE(result, (type)(value))); \
-    }                                                                          \
+    }                                                                              \
     PER_THREAD_STREAM(name)
 
 STREAM_GETTER(cudaStreamGetFlags, unsigned, stream->flags);

@@ -129,4 +129,4 @@ X(cudaMemcpy3DBatchAsync) X(cudaMemcpy3DBatchAsync_ptsz) X(cudaSetDoubleForDevic
 X(cudaSetDoubleForHost)
 #undef X
 
-// clang-format on
+    // clang-format on

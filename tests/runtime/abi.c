@@ -14,10 +14,11 @@
 #define MAJOR_IS_12 (CUDART_VERSION < 13000)
 #define CUDART (MAJOR_IS_12 ? "libcudart.so.12" : "libcudart.so.13")
 
-#define SAME_MEMBER(ours, theirs, member)                                          \
-    ck_assert_uint_eq(offsetof(ours, member), offsetof(theirs, member));           \
+#define SAME_MEMBER(ours, theirs, member)                                \
+    ck_assert_uint_eq(offsetof(ours, member), offsetof(theirs, member)); \
     ck_assert_uint_eq(sizeof((ours *)0)->member, sizeof((theirs *)0)->member);
-#define SAME_PAIR(ours, theirs, first, second) SAME_MEMBER(ours, theirs, first) SAME_MEMBER(ours, theirs, second)
+#define SAME_PAIR(ours, theirs, first, second) \
+    SAME_MEMBER(ours, theirs, first) SAME_MEMBER(ours, theirs, second)
 #define SAME_SIZE(ours, theirs) ck_assert_uint_eq(sizeof(ours), sizeof(theirs));
 
 // clang-format off
@@ -78,9 +79,10 @@ END_TEST
 START_TEST(properties_are_in_their_places)
 {
     struct cudaDeviceProp properties;
-#define SAME_PROPERTY(name, number, member, type, offset_12, offset_13, value)                    \
-    ck_assert_int_eq(number, cudaDevAttr##name);                                                   \
-    ck_assert_uint_eq(offsetof(struct cudaDeviceProp, member), MAJOR_IS_12 ? offset_12 : offset_13); \
+#define SAME_PROPERTY(name, number, member, type, offset_12, offset_13, value) \
+    ck_assert_int_eq(number, cudaDevAttr##name);                               \
+    ck_assert_uint_eq(offsetof(struct cudaDeviceProp, member),                 \
+                      MAJOR_IS_12 ? offset_12 : offset_13);                    \
     ck_assert_uint_eq(sizeof properties.member, sizeof(type));
 #define SAME_NUMBER(name, number, ...) ck_assert_int_eq(number, cudaDevAttr##name);
 #if MAJOR_IS_12
@@ -121,7 +123,8 @@ START_TEST(every_symbol_is_there_with_its_version)
 {
     struct error error;
     char *real = text_format("%s/%s", CUDA_LIBRARIES, _i ? "stubs/libcuda.so" : CUDART);
-    const char *const command[] = {"nm", "--dynamic", "--defined-only", "--format=posix", real, NULL};
+    const char *const command[] = {"nm", "--dynamic", "--defined-only", "--format=posix",
+                                   real, NULL};
     char *symbols = process_output(command, NULL, &error);
     free(real);
     if (!symbols)

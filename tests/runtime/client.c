@@ -24,23 +24,26 @@ int cudaDeviceSynchronize(void), cudaDeviceReset(void), cudaGraphLaunch(void *gr
 int cudaGetDriverEntryPoint(const char *name, int (**function)(void), long flags, int *found);
 const char *cudaGetErrorName(int status);
 
-#define KERNEL(name, body)                                                       \
-    ".visible .entry " name "(.param .u64 p) {\n"                                \
-    ".reg .b64 a; .reg .b32 v; .reg .f32 f; .reg .pred q; ld.param.u64 a, [p];\n" \
-    body "\nret; }\n"
+#define KERNEL(name, body)                                                             \
+    ".visible .entry " name "(.param .u64 p) {\n"                                      \
+    ".reg .b64 a; .reg .b32 v; .reg .f32 f; .reg .pred q; ld.param.u64 a, [p];\n" body \
+    "\nret; }\n"
 
-#define PTX                                                                                    \
-    ".version 8.0\n.target sm_80\n.address_size 64\n"                                          \
-    KERNEL("count", "red.global.add.u32 [a], 1;")                                              \
-    KERNEL("third", "ld.global.u32 v, [a]; cvt.rn.f32.u32 f, v; div.rn.f32 f, 0f3F800000, f;"  \
-                    "st.global.f32 [a], f;")                                                   \
-    KERNEL("peek", "ld.global.u32 v, [a]; add.u32 v, v, 1; st.global.u32 [a], v;")             \
-    KERNEL("overrun", "st.global.u32 [a+4], 1;")                                               \
-    KERNEL("endless", "again: red.global.add.u32 [a], 1; bra again;")                          \
-    KERNEL("await", "again: ld.volatile.global.u32 v, [a]; setp.eq.u32 q, v, 0; @q bra again;") \
-    KERNEL("sample", "tex.1d.v4.s32.s32 {v, v, v, v}, [a, {v}]; st.global.u32 [a], v;")
+#define PTX                                                                                        \
+    ".version 8.0\n.target sm_80\n.address_size 64\n" KERNEL("count",                              \
+                                                             "red.global.add.u32 [a], 1;")         \
+        KERNEL("third", "ld.global.u32 v, [a]; cvt.rn.f32.u32 f, v; div.rn.f32 f, 0f3F800000, f;"  \
+                        "st.global.f32 [a], f;")                                                   \
+            KERNEL("peek", "ld.global.u32 v, [a]; add.u32 v, v, 1; st.global.u32 [a], v;") KERNEL( \
+                "overrun", "st.global.u32 [a+4], 1;")                                              \
+                KERNEL("endless", "again: red.global.add.u32 [a], 1; bra again;") KERNEL(          \
+                    "await",                                                                       \
+                    "again: ld.volatile.global.u32 v, [a]; setp.eq.u32 q, v, 0; @q bra again;")    \
+                    KERNEL("sample",                                                               \
+                           "tex.1d.v4.s32.s32 {v, v, v, v}, [a, {v}]; st.global.u32 [a], v;")
 
-static const char *const kernels[] = {"count", "third", "peek", "overrun", "endless", "await", "sample"};
+static const char *const kernels[] = {"count",   "third", "peek",  "overrun",
+                                      "endless", "await", "sample"};
 enum { KERNELS = sizeof kernels / sizeof *kernels, PTX_SIZE = (sizeof PTX + 7) / 8 * 8 };
 
 __attribute__((section(".nv_fatbin"))) static const struct {

@@ -23,6 +23,6 @@ const char *built(const char *relative);
 #define WARPSIM(...) \
     command_finish(command_start((const char *const[]){built("warpsim"), __VA_ARGS__, NULL}))
 
-#define assert_status(outcome, expected)                                                   \
-    ck_assert_msg((outcome).status == (expected), "exit status %d, not %d: %.1500s", (outcome).status, \
-                  expected, (outcome).err)
+#define assert_status(outcome, expected)                                             \
+    ck_assert_msg((outcome).status == (expected), "exit status %d, not %d: %.1500s", \
+                  (outcome).status, expected, (outcome).err)

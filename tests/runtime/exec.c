@@ -41,7 +41,8 @@ static const struct scenario {
     {"", "malloc overrun", 1, 0, "", "overrun"},
     {"", "malloc overrun exit=5", 5, 0, "", "overrun"},
     {"", "malloc overrun reset malloc", 1, 0, "malloc: cudaErrorDevicesUnavailable\n", ""},
-    {"--max-instructions 5000", "malloc count endless sync", 1, 1, "cudaErrorLaunchTimeout", "endless"},
+    {"--max-instructions 5000", "malloc count endless sync", 1, 1, "cudaErrorLaunchTimeout",
+     "endless"},
     {"", "pin await", 1, 0, "", "waits for the host"},
     {"--check", "malloc peek", 1, 0, "", "peek"},
     {"--check", "malloc put=4 peek", 0, 1, "", ""},
@@ -87,7 +88,8 @@ static double launch_number(const struct outcome *outcome, size_t launch, const 
 START_TEST(times_only_the_chosen_launches)
 {
     static const char *const options[] = {"--launches 1", "--kernel pe*"};
-    struct outcome outcome = command_finish(start_client(options[_i], "malloc count peek count get"));
+    struct outcome outcome =
+        command_finish(start_client(options[_i], "malloc count peek count get"));
     assert_contains(outcome.out, "word 3\n");
     for (size_t i = 0; i < 3; i++) {
         ck_assert_int_eq(launch_number(&outcome, i, "cycles") > 0, i == 1);
@@ -99,8 +101,8 @@ END_TEST
 
 START_TEST(events_measure_simulated_time)
 {
-    struct outcome outcome =
-        command_finish(start_client("--set gpu.clock_mhz=500", "malloc count start peek count time"));
+    struct outcome outcome = command_finish(
+        start_client("--set gpu.clock_mhz=500", "malloc count start peek count time"));
     assert_contains(outcome.out, "ns ");
     double cycles = launch_number(&outcome, 1, "cycles") + launch_number(&outcome, 2, "cycles");
     ck_assert(cycles > 0);
@@ -136,18 +138,20 @@ END_TEST
 
 START_TEST(serves_cuda_12_with_its_own_error_codes)
 {
-    struct outcome outcome =
-        WARPSIM("exec", "--", built("tests/runtime/client_12"), "malloc", "count=0", "count=9", "get");
+    struct outcome outcome = WARPSIM("exec", "--", built("tests/runtime/client_12"), "malloc",
+                                     "count=0", "count=9", "get");
     assert_status(outcome, 0);
-    assert_contains(outcome.out, "count: cudaErrorInvalidConfiguration\ncount: cudaSuccess\nword 9");
+    assert_contains(outcome.out,
+                    "count: cudaErrorInvalidConfiguration\ncount: cudaSuccess\nword 9");
     outcome_free(&outcome);
 }
 END_TEST
 
 START_TEST(follows_a_script_into_its_programs)
 {
-    struct outcome outcome = WARPSIM("exec", "--", "sh", "-c", "\"$0\" malloc count; \"$1\" malloc peek",
-                                     CLIENT, built("tests/runtime/client_12"));
+    struct outcome outcome =
+        WARPSIM("exec", "--", "sh", "-c", "\"$0\" malloc count; \"$1\" malloc peek", CLIENT,
+                built("tests/runtime/client_12"));
     assert_status(outcome, 0);
     ck_assert_uint_eq(json_array_size(outcome.launches), 2);
     outcome_free(&outcome);
@@ -161,12 +165,14 @@ START_TEST(works_from_a_folder_with_spaces_and_colons)
     assert_ok(folder_create(scratch_path("my tools: é/runtime"), &error), error);
     const char *script = "cp \"$0\"/warpsim \"$1\" && cp \"$0\"/runtime/libcuda*.so*[0-9] "
                          "\"$0\"/runtime/libcuda.so \"$1\"/runtime";
-    char *out = process_output((const char *[]){"sh", "-c", script, built("."), folder, NULL}, NULL, &error);
+    char *out = process_output((const char *[]){"sh", "-c", script, built("."), folder, NULL}, NULL,
+                               &error);
     assert_ok(out, error);
     free(out);
     setenv("TMPDIR", folder, true);
-    struct outcome outcome = command_finish(command_start((const char *[]){
-        scratch_path("my tools: é/warpsim"), "exec", "--", CLIENT, "malloc", "count", "driver=libcuda.so", NULL}));
+    struct outcome outcome = command_finish(
+        command_start((const char *[]){scratch_path("my tools: é/warpsim"), "exec", "--", CLIENT,
+                                       "malloc", "count", "driver=libcuda.so", NULL}));
     ck_assert_uint_eq(json_array_size(outcome.launches), 1);
     assert_contains(outcome.err, "cuInit");
     outcome_free(&outcome);
@@ -184,12 +190,14 @@ static void assert_refused(struct outcome outcome, const char *reason)
 
 START_TEST(refuses_what_it_cannot_run)
 {
-    assert_refused(WARPSIM("exec", "--", built("tests/runtime/linked_statically")), "-cudart shared");
+    assert_refused(WARPSIM("exec", "--", built("tests/runtime/linked_statically")),
+                   "-cudart shared");
     assert_refused(WARPSIM("exec", "--", "./absent"), "No such file");
     assert_refused(WARPSIM("exec", "--", "absent"), "PATH");
     assert_refused(WARPSIM("exec", "--", "/"), "directory");
     assert_refused(WARPSIM("exec", "--json", "-", "--", CLIENT, "malloc"), "standard output");
-    assert_refused(WARPSIM("exec", "--json", "/absent/report.json", "--", CLIENT, "malloc"), "/absent");
+    assert_refused(WARPSIM("exec", "--json", "/absent/report.json", "--", CLIENT, "malloc"),
+                   "/absent");
     assert_refused(WARPSIM("exec", CLIENT), "--");
 }
 END_TEST
@@ -197,8 +205,8 @@ END_TEST
 START_TEST(compare_reruns_a_program_and_says_if_its_launches_differ)
 {
     char *history = text_format("history=%s", scratch_path("runs"));
-    struct outcome outcome =
-        WARPSIM("compare", "--scheduler", "rr,caws", "--", CLIENT, "malloc", _i ? history : "count");
+    struct outcome outcome = WARPSIM("compare", "--scheduler", "rr,caws", "--", CLIENT, "malloc",
+                                     _i ? history : "count");
     assert_status(outcome, 0);
     const json_t *runs = json_object_get(outcome.report, "runs");
     ck_assert_str_eq(json_text_at(json_array_get(runs, 0), "scheduler"), "rr");

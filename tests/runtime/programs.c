@@ -26,8 +26,9 @@ START_TEST(prints_what_the_card_printed)
         same++;
     while (same > 0 && expected[same - 1] != '\n')
         same--;
-    ck_assert_msg(strcmp(outcome.out, expected) == 0, "%s from %s printed\n%.200s\nand not\n%.200s\n%.900s",
-                  name, form, outcome.out + same, expected + same, outcome.err);
+    ck_assert_msg(strcmp(outcome.out, expected) == 0,
+                  "%s from %s printed\n%.200s\nand not\n%.200s\n%.900s", name, form,
+                  outcome.out + same, expected + same, outcome.err);
     assert_status(outcome, strstr(expected, "cudaErrorAssert") != NULL);
     for (size_t i = 0; i < json_array_size(outcome.launches); i++)
         ck_assert_str_eq(json_text_at(json_array_get(outcome.launches, i), "isa"), form);
@@ -40,5 +41,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, prints_what_the_card_printed, 0, COUNT_OF(programs) * COUNT_OF(forms));
+    tcase_add_loop_test(tests, prints_what_the_card_printed, 0,
+                        COUNT_OF(programs) * COUNT_OF(forms));
 }

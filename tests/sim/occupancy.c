@@ -121,7 +121,11 @@ START_TEST(follows_a_preferred_carveout)
     static const unsigned bytes[] = {0, 4000, 20000};
     static const struct {
         unsigned percent, blocks[3];
-    } cases[] = {{0, {8, 1, 1}}, {10, {32, 6, 1}}, {25, {32, 12, 3}}, {50, {32, 26, 6}}, {100, {32, 32, 11}}};
+    } cases[] = {{0, {8, 1, 1}},
+                 {10, {32, 6, 1}},
+                 {25, {32, 12, 3}},
+                 {50, {32, 26, 6}},
+                 {100, {32, 32, 11}}};
     struct settings h100 = load("h100");
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         for (size_t k = 0; k < COUNT_OF(bytes); k++) {
