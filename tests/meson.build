@@ -7,6 +7,7 @@ support = static_library('test_support', 'support.c',
 suites = []
 
 subdir('util')
+subdir('isa')
 subdir('isa/lanes')
 subdir('sim')
 
