@@ -1,0 +1,1 @@
+suites += {'folder': 'isa', 'tests': ['kir', 'passes', 'source', 'writer']}
