@@ -142,6 +142,11 @@ bool settings_check(const struct settings *s, struct error *error)
                    "shared.carveouts_kib must be whole numbers with spaces between them", error) &&
            require(s->l2_slices % s->l2_partitions == 0,
                    "l2.slices must be a multiple of l2.partitions", error) &&
+           require(!(s->shared_banks & (s->shared_banks - 1)),
+                   "shared.banks must be a power of two", error) &&
+           require(!s->dram_refresh_interval ||
+                       2 * s->dram_refresh_cycles <= s->dram_refresh_interval,
+                   "dram.refresh_cycles is more than half of dram.refresh_interval", error) &&
            require(s->dram_access_bytes % 32 == 0 && s->dram_access_bytes != 96,
                    "dram.access_bytes must be 32, 64 or 128", error);
 }

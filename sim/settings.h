@@ -33,11 +33,14 @@
     X(sm, blocks,                  COUNT, 1, 64,          "resident blocks")                                           \
     X(sm, registers,               COUNT, 32, 1 << 24,    "32-bit registers, divided evenly among the schedulers")     \
     X(sm, register_unit,           COUNT, 1, 65536,       "registers are given to a warp in multiples of this")        \
-    X(sm, register_banks,          COUNT, 0, 8,           "banks that machine code reads operands from; 0 for no conflicts") \
+    X(sm, register_banks,          COUNT, 0, 2,           "banks that machine code reads operands from; 0 for no conflicts")\
     X(sm, branch_cycles,           COUNT, 0, 1e4,         "added by a taken branch")                                   \
     X(sm, switch_cycles,           COUNT, 0, 1e4,         "added when a warp diverges or changes to another path")     \
     X(sm, barrier_cycles,          COUNT, 0, 1e4,         "from the last arrival at a barrier to its release")         \
     X(sm, barrier_warp_cycles,     REAL,  0, 1e4,         "the barrier unit's time for each arriving warp")            \
+    X(sm, sfu_queue,               COUNT, 1, 64,          "special-function instructions that a scheduler can have waiting")\
+    X(sm, adu_interval,            REAL,  0, 1e4,         "of the unit that all schedulers share for constant, redux and match")\
+    X(sm, match_cycles,            COUNT, 0, 1e4,         "added to the latency of match by each distinct value")      \
     X(shared, bytes,               COUNT, 0, 1 << 24,     "shared memory of an SM, at most")                           \
     X(shared, unit,                COUNT, 1, 65536,       "shared memory is given to a block in multiples of this")    \
     X(shared, reserved_bytes,      COUNT, 0, 65536,       "shared memory that the system takes for each block")        \
@@ -49,20 +52,26 @@
     X(lsu, interval,               REAL,  0, 1e4,         "between two memory instructions of an SM")                  \
     X(lsu, operand_cycles,         REAL,  0, 1e4,         "for a scheduler to send one register of addresses or data") \
     X(lsu, return_bytes,           REAL,  1, 4096,        "a cycle, into one scheduler's registers")                   \
+    X(lsu, wavefront_latency,      COUNT, 0, 1e4,         "added by each further pass through the banks")              \
+    X(lsu, release_cycles,         COUNT, 0, 1e4,         "from the start of an instruction until its registers may change")\
     X(l1, bytes,                   COUNT, 0, 1 << 24,     "L1 data cache and shared memory together")                  \
     X(l1, latency,                 COUNT, 1, 1e4,         "from a load's issue to its use, on a hit")                  \
     X(l1, tag_lines,               REAL,  0.01, 32,       "lines looked up in a cycle")                                \
     X(l1, data_bytes,              REAL,  1, 4096,        "a cycle, for L1 and shared memory together")                \
-    X(l1, requests,                COUNT, 1, 65536,       "requests that can wait to leave for L2")                    \
+    X(l1, requests,                COUNT, 1, 4096,        "requests to L2 that can be under way; each also holds a line of L1")\
     X(l1, request_interval,        REAL,  0, 1e4,         "between two requests to L2")                                \
     X(l1, read_bytes,              REAL,  0.1, 4096,      "a cycle, from L2 to an SM")                                 \
     X(l1, write_bytes,             REAL,  0.1, 4096,      "a cycle, from an SM to L2")                                 \
+    X(l1, cold_cycles,             COUNT, 0, 1e5,         "address translation for an SM's first request, with cold caches")\
+    X(gpc, sms,                    COUNT, 1, 1024,        "SMs that share a path to L2")                               \
+    X(gpc, read_bytes,             REAL,  0.1, 1e6,       "a cycle, from L2 to those SMs")                             \
+    X(gpc, write_bytes,            REAL,  0.1, 1e6,       "a cycle, from those SMs to L2")                             \
     X(constant, bytes,             COUNT, 64, 1 << 20,    "the constant cache of an SM")                               \
     X(constant, miss_cycles,       COUNT, 0, 1e5,         "added by a miss on a line that the SM has read before")     \
     X(constant, cold_cycles,       COUNT, 0, 1e5,         "added by an SM's first read of a line")                     \
     X(icache, bytes,               COUNT, 128, 1 << 26,   "the instruction cache of an SM")                            \
     X(icache, miss_cycles,         COUNT, 0, 1e5,         "for a line that is not in it")                              \
-    X(icache, prefetch_lines,      COUNT, 0, 64,          "lines fetched along with a miss")                           \
+    X(icache, cold_cycles,         COUNT, 0, 1e5,         "for an SM's first instruction of a launch")                 \
     X(l2, bytes,                   COUNT, 4096, 1 << 30,  "over all slices")                                           \
     X(l2, slices,                  COUNT, 1, 512,         "over all partitions")                                       \
     X(l2, partitions,              COUNT, 1, 2,           "a line homed in the far one is copied to the near one")     \
@@ -70,15 +79,23 @@
     X(l2, far_cycles,              COUNT, 0, 1e5,         "added by a trip to the far partition")                      \
     X(l2, slice_bytes,             REAL,  0.1, 4096,      "a cycle, read or written by a slice")                       \
     X(l2, request_interval,        REAL,  0, 1e4,         "between two requests at a slice")                           \
+    X(l2, write_interval,          REAL,  0, 1e4,         "a slice's least time for a write")                          \
+    X(l2, partial_cycles,          REAL,  0, 1e4,         "a slice's time for each sector that is written in part")    \
     X(l2, link_bytes,              REAL,  0.1, 1e6,       "a cycle, each way between the partitions")                  \
-    X(l2, atomic_cycles,           REAL,  0, 1e4,         "a slice's time for an atomic on one sector")                \
-    X(l2, fence_cycles,            COUNT, 0, 1e5,         "a GPU-wide fence, once the warp's stores have landed")      \
+    X(l2, atomic_cycles,           REAL,  0, 1e4,         "between two integer atomics on one word")                   \
+    X(l2, float_atomic_cycles,     REAL,  0, 1e4,         "between two floating-point atomics on one word")            \
+    X(l2, fence_cycles,            COUNT, 0, 1e5,         "a GPU-wide fence, at least")                                 \
     X(l2, dirty_fraction,          REAL,  0, 1,           "of a set may be dirty before lines are written back")       \
+    X(l2, partial_fraction,        REAL,  0, 1,           "of a set may hold sectors that are written in part")        \
     X(dram, gb_per_s,              REAL,  0.01, 1e6,      "streaming reads")                                           \
     X(dram, write_gb_per_s,        REAL,  0.01, 1e6,      "streaming writes")                                          \
     X(dram, scattered_gb_per_s,    REAL,  0.01, 1e6,      "single accesses at random places")                          \
     X(dram, access_bytes,          COUNT, 32, 128,        "the least that is read")                                    \
     X(dram, latency,               COUNT, 0, 1e5,         "added by a miss in L2")                                     \
+    X(dram, refresh_interval,      COUNT, 0, 1e9,         "between two refreshes of a channel; 0 for none")            \
+    X(dram, refresh_cycles,        COUNT, 0, 1e5,         "for which a refresh stops a channel")                       \
+    X(dram, write_batch,           COUNT, 1, 4096,        "writes that a channel gathers before it turns its bus round")\
+    X(dram, turnaround_cycles,     REAL,  0, 1e5,         "lost for each batch of writes that interrupts reads")       \
     X(policy, fair_from_minimum,   SWITCH, 0, 1,          "fair: a new warp starts at the least count, not at zero")
 
 /* Each timing class has these too, as in "fp32.latency". */

@@ -20,79 +20,98 @@ published:
   sm.blocks: 32
   sm.registers: 65536
   sm.register_unit: 256
-  sm.register_banks: 2
-  sm.barrier_cycles: 12
-  sm.barrier_warp_cycles: 2
   shared.bytes: 228KiB
   shared.unit: 128
   shared.reserved_bytes: 1KiB
   shared.carveouts_kib: 0 8 16 32 64 100 132 164 196 228
   shared.banks: 32
-  shared.latency: 23
-  lsu.queue: 8
-  lsu.interval: 1
-  lsu.operand_cycles: 2
-  lsu.return_bytes: 64
+  lsu.release_cycles: 10
   l1.bytes: 256KiB
-  l1.latency: 32
   l1.data_bytes: 128
-  constant.miss_cycles: 79
-  icache.bytes: 128KiB
+  gpc.sms: 18
   l2.bytes: 50MiB
   l2.slices: 80
   l2.partitions: 2
-  l2.latency: 258
-  l2.far_cycles: 156
-  int: {latency: 4, interval: 2}
-  imad: {latency: 4, interval: 2}
-  fp32: {latency: 4, interval: 1}
-  fp16: {latency: 5, interval: 2}
-  fp64: {latency: 8, interval: 2}
-  sfu: {latency: 17, interval: 8}
   uniform: {latency: 4, interval: 2}
 
-assumed:
+measured:
   gpu.launch_cycles: 3800
   dispatch.order: round-robin
-  dispatch.interval: 1
-  dispatch.warp_interval: 1
-  dispatch.latency: 200
-  sm.policy: cggty
-  sm.branch_cycles: 6
-  sm.switch_cycles: 10
-  shared.atomic_cycles: 2
+  dispatch.interval: 1.19
+  dispatch.warp_interval: 2
+  dispatch.latency: 295
+  sm.policy: gtlr
+  sm.register_banks: 2
+  sm.branch_cycles: 5
+  sm.switch_cycles: 12
+  sm.barrier_cycles: 12
+  sm.barrier_warp_cycles: 2
+  sm.adu_interval: 2
+  sm.match_cycles: 11
+  shared.latency: 23
+  lsu.interval: 1
+  lsu.operand_cycles: 2
+  lsu.return_bytes: 100
+  lsu.wavefront_latency: 2
+  l1.latency: 32
   l1.tag_lines: 4
-  l1.requests: 256
+  l1.requests: 1000
   l1.request_interval: 1
-  l1.read_bytes: 64
+  l1.read_bytes: 117
   l1.write_bytes: 32
+  l1.cold_cycles: 600
+  gpc.read_bytes: 550
+  gpc.write_bytes: 276
   constant.bytes: 2KiB
+  constant.miss_cycles: 73
   constant.cold_cycles: 600
-  icache.miss_cycles: 400
-  icache.prefetch_lines: 8
-  l2.slice_bytes: 64
-  l2.request_interval: 1
-  l2.link_bytes: 1280
-  l2.atomic_cycles: 2
-  l2.fence_cycles: 250
+  icache.bytes: 32KiB
+  icache.miss_cycles: 10
+  icache.cold_cycles: 270
+  l2.latency: 283
+  l2.far_cycles: 179
+  l2.request_interval: 1.19
+  l2.write_interval: 1.5
+  l2.partial_cycles: 1.05
+  l2.atomic_cycles: 1.45
+  l2.float_atomic_cycles: 3.47
+  l2.fence_cycles: 650
   l2.dirty_fraction: 0.5
-  dram.gb_per_s: 3100
-  dram.write_gb_per_s: 2900
-  dram.scattered_gb_per_s: 1500
+  l2.partial_fraction: 0.125
+  dram.gb_per_s: 3210
+  dram.write_gb_per_s: 3220
+  dram.scattered_gb_per_s: 2080
   dram.access_bytes: 64
-  dram.latency: 300
-  policy.fair_from_minimum: false
-  imad_wide: {latency: 6, interval: 4}
+  dram.latency: 290
+  int: {latency: 4, interval: 2}
+  imad: {latency: 4, interval: 2}
+  imad_wide: {latency: 9, interval: 4}
+  fp32: {latency: 4, interval: 1}
+  fp16: {latency: 4, interval: 2}
+  fp64: {latency: 8, interval: 2}
+  sfu: {latency: 17, interval: 8}
   convert: {latency: 17, interval: 8}
-  convert64: {latency: 20, interval: 8}
-  divide: {latency: 60, interval: 16}
-  tensor: {latency: 32, interval: 4}
-  special: {latency: 20, interval: 4}
+  convert64: {latency: 19, interval: 9}
+  divide: {latency: 57, interval: 17}
+  tensor: {latency: 24, interval: 6.2}
+  special: {latency: 25, interval: 4}
   constant: {latency: 28, interval: 2}
-  vote: {latency: 12, interval: 2}
+  vote: {latency: 13, interval: 2}
   shuffle: {latency: 24, interval: 2}
-  redux: {latency: 28, interval: 4}
-  match: {latency: 30, interval: 8}
+  redux: {latency: 36, interval: 2}
+  match: {latency: 29, interval: 3}
+
+assumed:
+  sm.sfu_queue: 8
+  shared.atomic_cycles: 2
+  lsu.queue: 16
+  l2.slice_bytes: 53.8
+  l2.link_bytes: 2150
+  dram.refresh_interval: 7722
+  dram.refresh_cycles: 400
+  dram.write_batch: 32
+  dram.turnaround_cycles: 50
+  policy.fair_from_minimum: false
   memory: {latency: 1, interval: 1}
   branch: {latency: 1, interval: 2}
   barrier: {latency: 1, interval: 2}

@@ -22,6 +22,8 @@ assumed:
   constant.miss_cycles: 0
   constant.cold_cycles: 0
   icache.miss_cycles: 0
+  icache.cold_cycles: 0
+  l1.cold_cycles: 0
   l2.bytes: 1MiB
   l2.slices: 1
   l2.partitions: 1
@@ -32,6 +34,8 @@ assumed:
   dram.scattered_gb_per_s: 32
   dram.access_bytes: 32
   dram.latency: 200
+  dram.refresh_interval: 0
+  dram.turnaround_cycles: 0
   fp32: {latency: 24, interval: 4}
   int: {latency: 1, interval: 1}
   imad: {latency: 1, interval: 1}

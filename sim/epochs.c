@@ -1,0 +1,241 @@
+/* A launch as a series of epochs. In each, the SMs run side by side and see nothing of each other;
+ * an epoch is no longer than the least time in which one could affect another. */
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+#include "isa/source.h"
+#include "sim/machine.h"
+#include "sim/timing/observer.h"
+
+enum { DEFAULT_HEAP_BYTES = 8 << 20, MOST_SAMPLES = 2048, MOST_OUTPUT = 1 << 30 };
+
+struct epochs {
+    struct gpu *gpu;
+    struct run *run;
+    struct launch_result *result;
+    unsigned count; /* of the SMs in use */
+    struct sm **busy;
+    unsigned busy_count;
+    uint64_t number, sample_every;
+};
+
+static uint64_t epoch_cycles(const struct settings *settings)
+{
+    /* On a large GPU, very short epochs would cost much time for little gain: a block that replaces
+     * another may then start a few cycles late. */
+    uint64_t dispatch = max_u64(settings->dispatch_latency, min_u64(settings->sm_count, 32));
+    return min_u64(min_u64(settings->l2_latency, dispatch), LONGEST_EPOCH);
+}
+
+/* SMs are dealt to the GPCs in turn; the last GPC may be smaller. */
+static unsigned gpc_of(const struct settings *settings, unsigned sm)
+{
+    unsigned gpcs = divide_up(settings->sm_count, settings->gpc_sms);
+    unsigned dealt_to_all = gpcs * (settings->sm_count - (gpcs - 1) * settings->gpc_sms);
+    return sm < dealt_to_all || gpcs == 1 ? sm % gpcs : (sm - dealt_to_all) % (gpcs - 1);
+}
+
+static bool begin(struct epochs *epochs, struct error *error)
+{
+    struct gpu *gpu = epochs->gpu;
+    for (unsigned i = 0; i < epochs->count; i++) {
+        if (!gpu->sms[i]) {
+            gpu->sms[i] = alloc_aligned(sizeof(struct sm));
+            gpu->sms[i]->core.index = i;
+            gpu->sms[i]->gpc = gpc_of(&gpu->settings, i);
+        }
+        if (!sm_begin(gpu->sms[i], epochs->run, error))
+            return false;
+    }
+    return true;
+}
+
+static void run_sm(void *context, unsigned index)
+{
+    const struct epochs *epochs = context;
+    if (epochs->run->grid.timed)
+        (*VECTOR_PICK(sm_run_timed, epochs->gpu->width))(epochs->busy[index]);
+    else
+        sm_run_functional(epochs->busy[index]);
+}
+
+static void serve_heap_call(struct gpu *gpu, struct core *core, struct heap_call call)
+{
+    uint64_t limit =
+        core->grid->launch->heap_bytes ? core->grid->launch->heap_bytes : DEFAULT_HEAP_BYTES;
+    row *words = call.deferred->words;
+    EACH_BIT (lane, call.deferred->lanes) {
+        uint64_t value = words[0].lane[lane] | (uint64_t)words[1].lane[lane] << 32;
+        const struct buffer *buffer = call.frees ? arena_find(&gpu->arena, value) : NULL;
+        if (!call.frees) {
+            struct error ignored;
+            bool fits = value <= limit - min_u64(limit, gpu->arena.kernel_allocated);
+            value =
+                fits ? (uint64_t)arena_alloc(&gpu->arena, value, OWNER_KERNEL, "malloc", &ignored)
+                     : 0;
+            words[0].lane[lane] = (uint32_t)value;
+            words[1].lane[lane] = (uint32_t)(value >> 32);
+        } else if (value && !(buffer && buffer->owner == OWNER_KERNEL &&
+                              arena_free(&gpu->arena, (void *)value))) {
+            core->warp = call.deferred->warp;
+            error_append(core_fault(core, call.deferred->step, lane, ERROR_ADDRESS),
+                         "free of a pointer that malloc did not return, or that is already free");
+        }
+    }
+}
+
+/* What must be done in one order: the heap and printf. Returns the SM that faulted first. */
+static const struct core *serve_in_order(struct epochs *epochs)
+{
+    const struct core *faulted = NULL;
+    __typeof__(epochs->result->output) *output = &epochs->result->output;
+    for (unsigned i = 0; i < epochs->busy_count; i++) {
+        struct core *core = &epochs->busy[i]->core;
+        EACH_ITEM (call, core->heap_calls)
+            serve_heap_call(epochs->gpu, core, *call);
+        if (core->output.count && output->count < MOST_OUTPUT) {
+            LIST_RESERVE(*output, core->output.count);
+            memcpy(output->items + output->count, core->output.items, core->output.count);
+            output->count += core->output.count;
+        }
+        core->heap_calls.count = core->output.count = 0;
+        if (core->faulted && (!faulted || (epochs->run->grid.timed && core->now < faulted->now)))
+            faulted = core;
+    }
+    return faulted;
+}
+
+static void sample_occupancy(struct epochs *epochs)
+{
+    __typeof__(epochs->result->timeline) *timeline = &epochs->result->timeline;
+    if (epochs->number % epochs->sample_every)
+        return;
+    unsigned warps = 0;
+    for (unsigned i = 0; i < epochs->busy_count; i++)
+        warps += bit_count(epochs->busy[i]->view.resident);
+    *LIST_ADD(*timeline) =
+        (struct occupancy_sample){epochs->run->grid.epoch_end - epochs->run->first_cycle,
+                                  (double)warps / (double)epochs->gpu->settings.sm_count};
+    if (timeline->count < MOST_SAMPLES)
+        return;
+    timeline->count /= 2;
+    epochs->sample_every *= 2;
+    for (size_t i = 0; i < timeline->count; i++)
+        timeline->items[i] = timeline->items[2 * i];
+}
+
+static bool stop(const struct epochs *epochs, const char *why, uint64_t instructions,
+                 struct error *error)
+{
+    char *name = demangle(epochs->run->grid.program->kernel->name);
+    error_set(error, ERROR_STOPPED, "kernel %.300s: %s after %" PRIu64 " warp instructions", name,
+              why, instructions);
+    free(name);
+    for (unsigned i = 0; i < epochs->busy_count; i++) {
+        const struct core *core = &epochs->busy[i]->core;
+        if (core->running) {
+            error_append(error, "; on SM %u:", core->index);
+            core_describe_warps(core, core->running, error);
+            break;
+        }
+    }
+    return false;
+}
+
+static bool may_go_on(struct epochs *epochs, struct error *error)
+{
+    const struct run_options *options = &epochs->gpu->options;
+    uint64_t instructions = 0, done = 0, blocks = epochs->run->grid.blocks;
+    for (unsigned i = 0; i < epochs->count; i++) {
+        instructions += epochs->gpu->sms[i]->core.counters.warp_instructions;
+        done += epochs->gpu->sms[i]->blocks_done;
+    }
+    if (options->progress)
+        options->progress(options->context, done, blocks);
+    if (done < blocks && options->interrupt && *options->interrupt)
+        return stop(epochs, "interrupted", instructions, error);
+    if (options->max_instructions && instructions > options->max_instructions)
+        return stop(epochs, "stopped at the limit, perhaps in an endless loop,", instructions,
+                    error);
+    return true;
+}
+
+static bool run_epochs(struct epochs *epochs, struct error *error)
+{
+    struct gpu *gpu = epochs->gpu;
+    struct grid *grid = &epochs->run->grid;
+    struct dispatcher dispatcher = {.fills = strcasecmp(gpu->settings.dispatch_order, "fill") == 0};
+    for (grid->epoch_end = gpu->cycle;; epochs->number++) {
+        grid->epoch_start = grid->epoch_end;
+        grid->epoch_end += epoch_cycles(&gpu->settings);
+        dispatch_blocks(&dispatcher, grid, gpu->sms, epochs->count);
+        epochs->busy_count = 0;
+        for (unsigned i = 0; i < epochs->count; i++)
+            if (sm_is_busy(gpu->sms[i]))
+                epochs->busy[epochs->busy_count++] = gpu->sms[i];
+        if (!epochs->busy_count && dispatcher.next_block == grid->blocks)
+            return true;
+
+        workers_run(gpu->workers, epochs->busy_count, run_sm, epochs);
+        exchange_mail(gpu, epochs->run, epochs->busy, epochs->busy_count);
+        const struct core *faulted = serve_in_order(epochs);
+        if (faulted) {
+            *error = faulted->fault;
+            return false;
+        }
+        if (grid->timed && epochs->run->observe.timeline)
+            sample_occupancy(epochs);
+        if (!may_go_on(epochs, error))
+            return false;
+    }
+}
+
+static void add_counters(struct counters *sum, const struct counters *own)
+{
+#define AS_SUM(name) sum->name += own->name;
+    COUNTERS(AS_SUM)
+    for (unsigned reason = 0; reason < STALL_COUNT; reason++)
+        sum->stalls[reason] += own->stalls[reason];
+}
+
+static void collect(const struct epochs *epochs)
+{
+    struct gpu *gpu = epochs->gpu;
+    const struct run *run = epochs->run;
+    struct launch_result *result = epochs->result;
+    uint64_t last = run->first_cycle;
+    for (unsigned i = 0; i < epochs->count; i++) {
+        const struct sm *sm = gpu->sms[i];
+        add_counters(&result->counters, &sm->core.counters);
+        observer_collect(sm, result);
+        last = max_u64(last, run->grid.timed ? sm->last_cycle : sm->core.now);
+        result->sm_active_cycles_max =
+            max_u64(result->sm_active_cycles_max, sm->core.counters.sm_active_cycles);
+    }
+    gpu->cycle = max_u64(last, run->grid.epoch_end) + gpu->settings.gpu_launch_cycles;
+    if (!run->grid.timed)
+        return;
+    l2_collect(&gpu->l2, &result->counters);
+    result->cycles = last - run->first_cycle + gpu->settings.gpu_launch_cycles;
+    result->duration_ns = (double)result->cycles * 1000 / gpu->settings.gpu_clock_mhz;
+    result->achieved_occupancy_pct =
+        100.0 * (double)result->counters.warp_cycles /
+        (double)max_u64(result->counters.sm_active_cycles * gpu->settings.sm_warps, 1);
+}
+
+bool epochs_run(struct gpu *gpu, struct run *run, struct launch_result *result, struct error *error)
+{
+    struct epochs epochs = {gpu, run, result, min_u64(gpu->settings.sm_count, run->grid.blocks),
+                            .sample_every = 1};
+    run->first_cycle = gpu->cycle;
+    if (run->cold && run->grid.timed)
+        l2_empty(&gpu->l2);
+    if (!begin(&epochs, error))
+        return false;
+    epochs.busy = NEW_ARRAY(struct sm *, epochs.count);
+    bool finished = run_epochs(&epochs, error);
+    collect(&epochs);
+    free(epochs.busy);
+    return finished;
+}

@@ -1,0 +1,130 @@
+/* What a warp's access costs: its lines and sectors, or its passes through the shared banks. */
+#pragma once
+
+#include <string.h>
+
+#include "sim/exec/lane_masks.h"
+#include "sim/exec/region.h"
+
+/* The lanes of an access that lie in one region. Other lanes repeat the first one's offset. */
+struct access {
+    row offsets;
+    struct region region;
+    uint32_t lanes;
+    uint32_t width; /* bytes for each lane */
+};
+
+ALWAYS_INLINE bool is_strided(const row *offsets, uint32_t lanes, uint32_t stride)
+{
+    uint32_t origin = offsets->lane[lowest_bit(lanes)] - lowest_bit(lanes) * stride;
+    return !(lanes & ~LANES_WHERE(lane, offsets->lane[lane] == origin + lane * stride));
+}
+
+/* Lanes that share a line. */
+struct line_group {
+    uint32_t offset; /* of the line */
+    uint32_t lanes;
+    uint8_t sectors;
+};
+
+ALWAYS_INLINE unsigned group_by_line(const row *offsets, uint32_t lanes,
+                                     struct line_group groups[WARP_LANES])
+{
+    uint32_t odd = LANES_WHERE(lane, (offsets->lane[lane] & SECTOR_BYTES) != 0);
+    uint32_t upper = LANES_WHERE(lane, (offsets->lane[lane] & 2 * SECTOR_BYTES) != 0);
+    unsigned count = 0;
+    while (lanes) {
+        uint32_t line = offsets->lane[lowest_bit(lanes)] & -LINE_BYTES;
+        uint32_t same = lanes & LANES_WHERE(lane, (offsets->lane[lane] & -LINE_BYTES) == line);
+        uint8_t sectors = ((same & ~odd & ~upper) != 0) | ((same & odd & ~upper) != 0) << 1 |
+                          ((same & ~odd & upper) != 0) << 2 | ((same & odd & upper) != 0) << 3;
+        groups[count++] = (struct line_group){line, same, sectors};
+        lanes &= ~same;
+    }
+    return count;
+}
+
+/* The most words that `count` lanes from `first` ask of one bank; `repeats` counts equal ones too.
+ */
+static inline unsigned busiest_bank(const struct access *access, unsigned banks, unsigned first,
+                                    unsigned count, bool repeats)
+{
+    uint32_t lanes = access->lanes & (uint32_t)(low_bits(count) << first);
+    unsigned size = max_u64(access->width, sizeof(uint32_t)), shift = lowest_bit(size);
+    /* A wide access takes a run of banks, which then act as one. */
+    unsigned runs = max_u64(banks * sizeof(uint32_t) >> shift, 1), most = 0;
+    uint8_t depth[WARP_LANES] = {0};
+    uint32_t held[WARP_LANES][WARP_LANES];
+    EACH_BIT (lane, lanes) {
+        uint32_t piece = access->offsets.lane[lane] >> shift, bank = piece & (runs - 1);
+        unsigned at = repeats ? depth[bank] : 0;
+        while (at < depth[bank] && held[bank][at] != piece)
+            at++;
+        held[bank][at] = piece;
+        depth[bank] = max_u64(depth[bank], at + 1);
+        most = max_u64(most, at + 1);
+    }
+    return most;
+}
+
+/* Wide loads go half or a quarter of a warp at a time, or twice that when lanes come in pairs that
+ * read the same place. */
+ALWAYS_INLINE unsigned lanes_in_a_pass(const struct access *access, bool loads)
+{
+    if (access->width <= sizeof(uint32_t))
+        return WARP_LANES;
+    const uint32_t *offsets = access->offsets.lane;
+    uint32_t neighbours = 0, next_but_one = 0;
+    for (unsigned quad = 0; loads && quad < WARP_LANES; quad += 4) {
+        neighbours |= (offsets[quad] ^ offsets[quad + 1]) | (offsets[quad + 2] ^ offsets[quad + 3]);
+        next_but_one |=
+            (offsets[quad] ^ offsets[quad + 2]) | (offsets[quad + 1] ^ offsets[quad + 3]);
+    }
+    return (loads && (!neighbours || !next_but_one) ? 2 : 1) * LINE_BYTES / access->width;
+}
+
+ALWAYS_INLINE unsigned bank_wavefronts(const struct access *access, unsigned banks, unsigned pass)
+{
+    /* Offsets that all lie within one turn of the banks cannot conflict. */
+    uint32_t lowest = UINT32_MAX, highest = 0;
+    EACH_LANE (lane) {
+        uint32_t offset = access->offsets.lane[lane];
+        lowest = offset < lowest ? offset : lowest;
+        highest = offset > highest ? offset : highest;
+    }
+    bool close =
+        highest / sizeof(uint32_t) - lowest / sizeof(uint32_t) < banks ||
+        (banks == WARP_LANES && is_strided(&access->offsets, access->lanes, access->width));
+    unsigned wavefronts = 0;
+    for (unsigned first = 0; first < WARP_LANES; first += pass)
+        wavefronts += close ? (access->lanes >> first & low_bits(pass)) != 0
+                            : busiest_bank(access, banks, first, pass, false);
+    return wavefronts;
+}
+
+static inline void count_passes(const row *offsets, uint32_t lanes, bool on_floats,
+                                struct touch *touch)
+{
+    uint8_t uses[LINE_WORDS] = {0}, passes[LINE_SECTORS] = {0};
+    EACH_BIT (lane, lanes) {
+        uint32_t word = offsets->lane[lane] / sizeof(uint32_t),
+                 sector = offsets->lane[lane] / SECTOR_BYTES;
+        touch->words |= 1u << word;
+        if (++uses[word] > passes[sector]) {
+            passes[sector]++;
+            touch->sector_passes++;
+            touch->passes = max_u64(touch->passes, passes[sector]);
+        }
+    }
+    touch->on_floats = on_floats;
+}
+
+ALWAYS_INLINE unsigned distinct_offsets(const struct access *access)
+{
+    unsigned count = 0;
+    for (uint32_t lanes = access->lanes; lanes; count++) {
+        uint32_t offset = access->offsets.lane[lowest_bit(lanes)];
+        lanes &= ~LANES_WHERE(lane, access->offsets.lane[lane] == offset);
+    }
+    return count;
+}

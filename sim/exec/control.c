@@ -1,0 +1,117 @@
+/* The handler of each operation that is neither pure nor a memory access. */
+#include "sim/exec/core.h"
+#include "sim/exec/handlers.h"
+
+static uint64_t window_of(const struct core *core, enum space space)
+{
+    switch (space) {
+    case SPACE_SHARED: return SHARED_WINDOW;
+    case SPACE_LOCAL: return LOCAL_WINDOW;
+    case SPACE_CONST: return CONST_WINDOW;
+    case SPACE_PARAM: return CONST_WINDOW + core->grid->program->kernel->param_base;
+    default: return 0;
+    }
+}
+
+static void run_cvta(const struct row_op *op, const struct frame *frame, uint32_t active)
+{
+    struct core *core = core_of(frame);
+    uint64_t window = window_of(core, op->operation.space);
+    bool from_generic = op->operation.flags & FLAG_TO;
+    EACH_BIT (lane, active) {
+        uint64_t address = lane_u64(core, op->src[0], lane);
+        lane_set_u64(core, op->dst[0], lane, from_generic ? address - window : address + window);
+    }
+}
+
+static void run_isspacep(const struct row_op *op, const struct frame *frame, uint32_t active)
+{
+    struct core *core = core_of(frame);
+    enum space space = op->operation.space;
+    uint32_t inside = 0;
+    EACH_BIT (lane, active) {
+        uint64_t address = lane_u64(core, op->src[0], lane), window = address >> 32 << 32;
+        bool in_params = address - CONST_WINDOW < CONST_BANK_SIZE;
+        bool holds = space == SPACE_GLOBAL  ? window != SHARED_WINDOW && window != LOCAL_WINDOW
+                     : space == SPACE_PARAM ? in_params
+                                            : window == window_of(core, space) && !in_params;
+        inside |= (uint32_t)holds << lane;
+    }
+    *lanes_at(core, op->dst[0]) = (*lanes_at(core, op->dst[0]) & ~active) | inside;
+}
+
+/* An SM sees its own stores at once, and an epoch's stores all land together, so a fence has
+ * nothing to do but take time. */
+static void run_nothing(const struct row_op *op, const struct frame *frame, uint32_t active)
+{
+    (void)op, (void)frame, (void)active;
+}
+
+void count_distinct(const struct row_op *op, const struct frame *frame, uint32_t active)
+{
+    const uint32_t *values = place_in(frame, op->src[0]);
+    for (; active; core_of(frame)->demand.distinct++) {
+        uint32_t value = values[lowest_bit(active)];
+        EACH_BIT (lane, active)
+            active &= ~((uint32_t)(values[lane] == value) << lane);
+    }
+}
+
+static void run_sleep(const struct row_op *op, const struct frame *frame, uint32_t active)
+{
+    enum { LONGEST_NS = 1000000 };
+    struct core *core = core_of(frame);
+    core->demand.sleep_ns = min_u64(lanes_at(core, op->src[0])[lowest_bit(active)], LONGEST_NS);
+    run_yield(op, frame, active);
+}
+
+static void run_heap_call(const struct row_op *op, const struct frame *frame, uint32_t active)
+{
+    struct core *core = core_of(frame);
+    bool frees = op->operation.op == OP_FREE;
+    struct deferred *call = core_defer(core, step_of(op), active, !frees);
+    call->results[0] = op->dst[0];
+    call->results[1] = op->dst[0] + sizeof(row);
+    call->result_count = frees ? 0 : 2;
+    call->words[0] = *(const row *)lanes_at(core, op->src[0]);
+    call->words[1] = ((const row *)lanes_at(core, op->src[0]))[1];
+    *LIST_ADD(core->heap_calls) = (struct heap_call){call, frees};
+}
+
+static void run_trap(const struct row_op *op, const struct frame *frame, uint32_t active)
+{
+    error_append(core_fault(core_of(frame), step_of(op), lowest_bit(active), ERROR_TRAP), "trap");
+}
+
+static void run_unsupported(const struct row_op *op, const struct frame *frame, uint32_t active)
+{
+    struct core *core = core_of(frame);
+    const char *text = core->grid->program->kernel->insns.items[step_of(op)->insn].text;
+    error_append(core_fault(core, step_of(op), lowest_bit(active), ERROR_UNSUPPORTED),
+                 "not supported: %s", text ? text : "this instruction");
+}
+
+row_handler *const control_handlers[OP_COUNT] = {
+    [OP_CVTA] = run_cvta,
+    [OP_ISSPACEP] = run_isspacep,
+    [OP_FENCE] = run_nothing,
+    [OP_INVALIDATE] = run_nothing,
+    [OP_BRA] = run_branch,
+    [OP_BRX] = run_indirect_branch,
+    [OP_EXIT] = run_exit,
+    [OP_BSYNC] = run_converge,
+    [OP_BREAK] = run_break,
+    [OP_YIELD] = run_yield,
+    [OP_WARPSYNC] = run_warp_barrier,
+    [OP_BAR_SYNC] = run_block_barrier,
+    [OP_BAR_RED] = run_block_barrier,
+    [OP_BAR_ARRIVE] = run_barrier_arrival,
+    [OP_SLEEP] = run_sleep,
+    [OP_PRINTF] = run_printf,
+    [OP_VPRINTF] = run_vprintf,
+    [OP_ASSERT_FAIL] = run_assert_fail,
+    [OP_MALLOC] = run_heap_call,
+    [OP_FREE] = run_heap_call,
+    [OP_TRAP] = run_trap,
+    [OP_UNSUPPORTED] = run_unsupported,
+};

@@ -1,0 +1,174 @@
+/* One SM as a program sees it: warps, blocks and memory, with no notion of how long things take. */
+#pragma once
+
+#include "sim/exec/program.h"
+#include "sim/exec/warp.h"
+#include "sim/gpu.h"
+#include "sim/memory/journal.h"
+#include "util/bits.h"
+
+/* What all SMs share during a launch. They only read it. */
+struct grid {
+    const struct settings *settings;
+    const struct launch *launch;
+    const struct program *program;
+    const struct arena *arena;
+    bool timed;
+    uint64_t blocks;
+    uint32_t threads, warps; /* of a block */
+    uint32_t blocks_per_sm;
+    uint32_t shared_start, shared_end; /* the offsets that a block may use */
+    uint32_t local_bytes;              /* for each thread */
+    char *pool;
+    char *constants;                  /* all banks, in a row */
+    uint32_t bank_bytes[CONST_BANKS]; /* in use */
+    row (*thread_ids)[3];             /* for each warp of a block */
+    uint64_t epoch_start, epoch_end;
+};
+
+enum SMALL touch_kind { TOUCH_READ, TOUCH_READ_UNCACHED, TOUCH_WRITE, TOUCH_ATOMIC };
+
+/* A slot's use of one 128-byte line of global or local memory. */
+struct touch {
+    uint32_t line;
+    uint32_t words; /* that it changes */
+    uint8_t sectors;
+    enum touch_kind kind;
+    bool answered; /* the warp gets data back */
+    /* An atomic goes in passes, each with a word at most once. */
+    uint8_t passes, sector_passes;
+    bool on_floats;
+};
+
+/* What the slot that has just run asks of the memory pipeline. */
+struct demand {
+    LIST(struct touch) touches;
+    uint32_t wavefronts, shared_wavefronts; /* passes through the banks */
+    uint32_t shared_atomics;                /* lanes in the busiest bank */
+    uint32_t distinct;                      /* constant addresses, or values to match */
+    uint32_t constant_address;
+    uint32_t sleep_ns;
+    uint32_t taken, target; /* of a jump */
+};
+
+/* What happened in a slot, beyond its results. */
+enum event {
+    EVENT_JUMPED = 1 << 0,
+    EVENT_SWITCHED = 1 << 1, /* the warp diverged, or another of its paths now runs */
+    EVENT_YIELDED = 1 << 2,
+    EVENT_AT_BARRIER = 1 << 3, /* the whole warp waits; core.released may already name it */
+    EVENT_EXITED = 1 << 4,
+    EVENT_DEFERRED = 1 << 5,
+    EVENT_FAULT = 1 << 6,
+};
+
+/* A call of malloc or free, which the GPU serves at the epoch's end. */
+struct heap_call {
+    struct deferred *deferred;
+    bool frees;
+};
+
+struct core {
+    struct frame frame; /* first, so that a handler can find the core from it */
+    struct warp *warp;  /* whose slot is running */
+    const struct grid *grid;
+    uint64_t now;
+    unsigned events;
+    uint64_t released; /* warps that a barrier has let go; the caller clears it */
+    struct demand demand;
+    struct counters counters;
+    struct journal journal;
+
+    unsigned index;
+    uint64_t running;    /* warp slots that have not exited */
+    uint64_t at_barrier; /* likewise */
+    struct warp *warps;
+    struct block *blocks;
+    char *storage; /* of registers, shared and local memory; kept between launches */
+    uint64_t storage_bytes;
+    LIST(char) output;
+    LIST(struct heap_call) heap_calls;
+    bool faulted;
+    struct error fault, later_fault;
+    row scratch[SCRATCH_ROWS];
+};
+
+static inline struct core *core_of(const struct frame *frame)
+{
+    return (struct core *)frame;
+}
+
+static inline const struct step *step_of(const struct row_op *op)
+{
+    return (const struct step *)op;
+}
+
+static inline uint32_t *lanes_at(const struct core *core, place at)
+{
+    return place_in(&core->frame, at);
+}
+
+/* One lane of a register, extended to 64 bits. */
+static inline uint64_t lane_value(const struct core *core, struct value value, unsigned lane)
+{
+    const uint32_t *low = lanes_at(core, value.at) + lane;
+    if (value.words == 2)
+        return *low | (uint64_t)low[WARP_LANES] << 32;
+    return value.is_signed ? (uint64_t)(int32_t)*low : *low;
+}
+
+static inline uint64_t lane_u64(const struct core *core, place at, unsigned lane)
+{
+    return lane_value(core, (struct value){at, 2}, lane);
+}
+
+static inline void lane_set_u64(const struct core *core, place at, unsigned lane, uint64_t value)
+{
+    lanes_at(core, at)[lane] = (uint32_t)value;
+    lanes_at(core, at)[WARP_LANES + lane] = (uint32_t)(value >> 32);
+}
+
+/* Makes ready for a launch; false when the host has no memory for it. */
+bool core_begin(struct core *core, const struct grid *grid, struct error *error);
+void core_destroy(struct core *core, const struct settings *settings);
+
+/* Puts a block of the grid in one of the SM's places for blocks. */
+struct block *core_start_block(struct core *core, unsigned position, uint64_t index);
+
+static inline void core_select(struct core *core, struct warp *warp)
+{
+    core->warp = warp;
+    core->frame.area[AREA_WARP] = warp->state;
+}
+
+/* Computes the selected warp's next `count` slots, which are pure, without moving it. */
+static inline void core_compute(struct core *core, uint32_t count)
+{
+    const struct program *program = core->grid->program;
+    const struct slot *slot = &program->slots.items[core->warp->seen.pc];
+    const struct step *step = &program->steps.items[slot->step];
+    const struct step *end = &program->steps.items[slot[count].step];
+    for (uint32_t active = core->warp->seen.active; step < end; step++)
+        step->op.run(&step->op, &core->frame, active);
+}
+
+/* Runs the selected warp's next slot, and adds what happened to `events` and `demand`. */
+void core_execute(struct core *core);
+
+/* Runs the slots that take no issue, until the selected warp is at one that does, or waits. */
+void core_skip_unissued(struct core *core);
+
+/* Sets aside a step of the selected warp until the epoch's end; the caller fills in the rest. */
+struct deferred *core_defer(struct core *core, const struct step *step, uint32_t lanes,
+                            bool awaited);
+
+/* After an epoch: hands out its deferred results and finishes the slots that waited for them. */
+void core_receive(struct core *core);
+
+/* Starts the message of a fault in one lane of the selected warp; only the SM's first is kept.
+ * Returns the error, to which the caller appends the cause. */
+struct error *core_fault(struct core *core, const struct step *step, unsigned lane,
+                         enum error_kind kind);
+
+/* Appends where each path of these warps is, and what it waits for. */
+void core_describe_warps(const struct core *core, uint64_t slots, struct error *error);

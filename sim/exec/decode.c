@@ -1,0 +1,382 @@
+/* From the IR to steps: every operand becomes a place, and every operation a handler. */
+#include <uthash.h>
+
+#include "isa/mnemonic.h"
+#include "sim/exec/handlers.h"
+#include "sim/exec/program.h"
+#include "util/bits.h"
+
+struct pooled {
+    uint64_t key[2];
+    place at;
+    UT_hash_handle hh;
+};
+
+struct decoder {
+    struct program *program;
+    const struct kernel *kernel;
+    enum vector_width width;
+    struct pooled *pooled;
+    uint32_t predicate_bytes;
+    uint32_t insn;
+    unsigned scratch_rows;
+    bool pure, gathers; /* of the slot so far */
+};
+
+static const struct operand ZERO = {.kind = OPERAND_IMMEDIATE, .type = TYPE_U64};
+
+static place pool_place(struct decoder *decoder, struct operand source)
+{
+    struct program *program = decoder->program;
+    uint64_t key[2] = {source.value, (uint64_t)source.index << 16 | source.kind << 8 | source.type};
+    struct pooled *pooled;
+    HASH_FIND(hh, decoder->pooled, key, sizeof key, pooled);
+    if (!pooled) {
+        pooled = NEW(struct pooled);
+        *pooled = (struct pooled){{key[0], key[1]}, program->pool_bytes + AREA_POOL};
+        HASH_ADD(hh, decoder->pooled, key, sizeof key, pooled);
+        *LIST_ADD(program->pool) = (struct pool_entry){source, program->pool_bytes};
+        program->pool_bytes += max_u64(type_words(source.type), 1) * sizeof(row);
+    }
+    return pooled->at;
+}
+
+static place scratch_place(struct decoder *decoder, unsigned rows)
+{
+    decoder->scratch_rows += rows;
+    return (decoder->scratch_rows - rows) * sizeof(row) + AREA_SCRATCH;
+}
+
+static struct step new_step(struct decoder *decoder, struct operation operation)
+{
+    struct step step = {.op.operation = operation, .insn = decoder->insn};
+    place zero = pool_place(decoder, ZERO);
+    for (unsigned i = 0; i < MAX_SOURCES; i++)
+        step.op.src[i] = zero;
+    return step;
+}
+
+static void add_step(struct decoder *decoder, struct step step)
+{
+    if (!step.op.run)
+        step.op.run = row_handler_for(&step.op, decoder->width);
+    *LIST_ADD(decoder->program->steps) = step;
+}
+
+static void add_simple(struct decoder *decoder, enum op op, enum type type, place to, place a,
+                       place b)
+{
+    struct step step = new_step(decoder, (struct operation){.op = op, .type = type});
+    step.op.destinations = 1;
+    step.op.sources = source_letter(op, 1) ? 2 : 1;
+    step.op.dst[0] = to;
+    step.op.src[0] = a;
+    step.op.src[1] = b;
+    add_step(decoder, step);
+}
+
+static place plain_place(struct decoder *decoder, const struct operand *operand)
+{
+    bool predicate = operand->type == TYPE_PRED;
+    uint32_t index = operand->index;
+    switch (operand->kind) {
+    case OPERAND_NONE:
+    case OPERAND_LABEL: return pool_place(decoder, ZERO);
+    case OPERAND_REGISTER:
+        return AREA_WARP + (predicate ? index * sizeof(uint32_t)
+                                      : decoder->predicate_bytes + index * sizeof(row));
+    case OPERAND_TEMPORARY:
+        return AREA_SCRATCH +
+               (predicate ? index * sizeof(uint32_t) : (SCRATCH_TEMPORARIES + index) * sizeof(row));
+    case OPERAND_SPECIAL:
+        if (!special_is_fixed(index)) {
+            struct step step =
+                new_step(decoder, (struct operation){.op = OP_MOV, .type = operand->type});
+            step.op.run = read_special;
+            step.op.dst[0] = scratch_place(decoder, 2);
+            step.target = index;
+            add_step(decoder, step);
+            decoder->pure &= !special_is_clock(index);
+            return step.op.dst[0];
+        }
+        return pool_place(decoder, *operand);
+    default: return pool_place(decoder, *operand);
+    }
+}
+
+/* Modifiers become steps of their own, so that no handler has to look for them. */
+static place source_place(struct decoder *decoder, const struct operand *operand, enum type used_as)
+{
+    place from = plain_place(decoder, operand);
+    if (operand->type == TYPE_PRED || !(operand->absolute || operand->negate || operand->invert))
+        return from;
+    enum type type = type_table[used_as].kind == KIND_FLOAT ? used_as : operand->type;
+    const struct type_info *info = &type_table[type];
+    enum type bits = info->bits == 64 ? TYPE_B64 : TYPE_B32;
+    place to = scratch_place(decoder, 2), zero = pool_place(decoder, ZERO);
+    if (info->kind == KIND_FLOAT && (operand->absolute || operand->negate)) {
+        uint64_t sign = UINT64_C(1) << (info->bits - 1);
+        sign |= info->elements == 2 ? sign >> info->bits / 2 : 0;
+        enum op op = !operand->negate ? OP_AND : operand->absolute ? OP_OR : OP_XOR;
+        uint64_t mask = op == OP_AND ? ~sign & low_bits(type_table[bits].bits) : sign;
+        add_simple(decoder, op, bits, to, from, pool_place(decoder, operand_immediate(bits, mask)));
+        from = to;
+    } else if (info->kind != KIND_FLOAT) {
+        enum type as_signed = info->bits == 64 ? TYPE_S64 : info->bits == 16 ? TYPE_S16 : TYPE_S32;
+        if (operand->absolute)
+            add_simple(decoder, OP_ABS, as_signed, to, from, zero);
+        from = operand->absolute ? to : from;
+        if (operand->negate)
+            add_simple(decoder, OP_SUB, as_signed, to, zero, from);
+        from = operand->negate ? to : from;
+    }
+    if (operand->invert)
+        add_simple(decoder, OP_NOT, bits, to, from, zero);
+    return to;
+}
+
+static place destination_place(struct decoder *decoder, const struct operand *operand)
+{
+    return operand->kind == OPERAND_NONE ? scratch_place(decoder, 2)
+                                         : plain_place(decoder, operand);
+}
+
+static struct value value_at(place at, enum type type)
+{
+    return (struct value){at, type == TYPE_PRED ? 0 : max_u64(type_words(type), 1),
+                          type_table[type].kind == KIND_SIGNED};
+}
+
+static unsigned destinations_of(const struct insn *insn)
+{
+    unsigned count = insn->destinations;
+    for (unsigned i = count; i < MAX_DESTINATIONS; i++)
+        if (insn->dst[i].kind != OPERAND_NONE)
+            count = i + 1;
+    return count;
+}
+
+static struct step with_operands(struct decoder *decoder, const struct insn *insn)
+{
+    struct operation operation = insn->operation;
+    struct step step = new_step(decoder, operation);
+    step.op.destinations = destinations_of(insn);
+    for (unsigned i = 0; i < MAX_DESTINATIONS && destination_letter(operation.op, i); i++) {
+        step.op.dst[i] = destination_place(decoder, &insn->dst[i]);
+        if (i < COUNT_OF(step.results))
+            step.results[i] = value_at(step.op.dst[i], insn->dst[i].type);
+    }
+    step.op.sources = insn_sources(insn);
+    for (unsigned i = 0; i < step.op.sources; i++) {
+        const struct operand *source = &insn->src[i];
+        char letter = source_letter(operation.op, i);
+        step.op.src[i] = source_place(decoder, source, operand_letter_type(operation, letter));
+        if (source->type == TYPE_PRED && source->invert != source->negate)
+            step.op.inverted |= 1 << i;
+        if (source->kind == OPERAND_LABEL)
+            step.target = decoder->program->slot_of_insn.items[source->index];
+        if (letter == 'M') {
+            step.members = step.op.src[i];
+            step.has_members = op_has(operation.op, COLLECTIVE);
+        }
+    }
+    return step;
+}
+
+static void add_guarded(struct decoder *decoder, const struct insn *insn, struct step step)
+{
+    if (!step.op.run)
+        step.op.run = row_handler_for(&step.op, decoder->width);
+    bool guarded = insn->guard.kind != OPERAND_NONE;
+    if (guarded || insn->whole_warp || step.has_members) {
+        struct operand always = operand_immediate(TYPE_PRED, 1);
+        step.guard = plain_place(decoder, guarded ? &insn->guard : &always);
+        step.guard_inverted = guarded && insn->guard.invert != insn->guard.negate;
+        step.whole_warp = insn->whole_warp;
+        step.unguarded = step.op.run;
+        step.op.run = step.has_members  ? run_by_members
+                      : step.whole_warp ? run_uniform
+                                        : run_guarded;
+    }
+    decoder->gathers |= step.has_members;
+    decoder->pure &= !step.has_members;
+    add_step(decoder, step);
+}
+
+static struct transfer address_of(struct decoder *decoder, const struct address *address)
+{
+    const struct operand *base = &address->base, *index = &address->index;
+    return (struct transfer){
+        .base = value_at(source_place(decoder, base, TYPE_NONE), base->type),
+        .index = value_at(source_place(decoder, index, TYPE_NONE), index->type),
+        .scale = index->kind == OPERAND_NONE ? 0 : max_u64(address->scale, 1),
+        .offset = address->offset,
+    };
+}
+
+/* Lists the words, or narrow values, of `count` elements. */
+static void carry(struct transfer *transfer, enum type type, const place *elements, unsigned count)
+{
+    transfer->unit = min_u64(type_table[type].bits / 8, sizeof(uint32_t));
+    transfer->sign_extends = type_table[type].kind == KIND_SIGNED;
+    for (unsigned i = 0; i < count; i++)
+        for (unsigned word = 0; word < type_words(type) && transfer->units < MAX_UNITS; word++)
+            transfer->data[transfer->units++] = elements[i] + word * sizeof(row);
+}
+
+static void add_access(struct decoder *decoder, const struct insn *insn, struct step step)
+{
+    if (step.op.operation.space == SPACE_PARAM) {
+        step.op.operation.space = SPACE_CONST;
+        step.transfer.offset += PARAM_BANK * CONST_BANK_SIZE + decoder->kernel->param_base;
+    }
+    step.op.run = (*VECTOR_PICK(access_handler, decoder->width))(&step);
+    decoder->pure = false;
+    add_guarded(decoder, insn, step);
+}
+
+/* A constant at a fixed address cannot change during a launch, so it is a row of the pool. */
+static bool add_fixed_constant(struct decoder *decoder, const struct insn *insn)
+{
+    int64_t address = insn_constant_address(decoder->kernel, insn);
+    if (insn->operation.op != OP_LD || address < 0)
+        return false;
+    enum type type = insn->operation.type;
+    for (unsigned i = 0; i < destinations_of(insn); i++, address += type_table[type].bits / 8) {
+        struct insn move = {.operation = {.op = OP_MOV, .type = type},
+                            .guard = insn->guard,
+                            .whole_warp = insn->whole_warp,
+                            .dst = {insn->dst[i]},
+                            .destinations = 1,
+                            .src = {{.kind = OPERAND_CONSTANT,
+                                     .type = type,
+                                     .index = address / CONST_BANK_SIZE,
+                                     .value = address % CONST_BANK_SIZE}}};
+        add_guarded(decoder, &move, with_operands(decoder, &move));
+    }
+    return true;
+}
+
+/* The data lands at once, which is as early as the program could ever see it. */
+static void add_async_copy(struct decoder *decoder, const struct insn *insn)
+{
+    struct step load = new_step(decoder, insn->operation), store = load;
+    load.transfer = address_of(decoder, &insn->at[1]);
+    store.transfer = address_of(decoder, &insn->at[0]);
+    unsigned words = min_u64(insn->src[0].value / sizeof(uint32_t), MAX_UNITS);
+    for (unsigned word = 0; word < words; word++) {
+        place through = scratch_place(decoder, 1);
+        carry(&load.transfer, TYPE_B32, &through, 1);
+        carry(&store.transfer, TYPE_B32, &through, 1);
+    }
+    load.transfer.limited = insn->src[1].kind != OPERAND_NONE;
+    load.op.src[0] = source_place(decoder, &insn->src[1], TYPE_U32);
+    load.op.operation.op = OP_LD;
+    load.op.operation.space = SPACE_GLOBAL;
+    store.op.operation.op = OP_ST;
+    store.op.operation.space = SPACE_SHARED;
+    add_access(decoder, insn, load);
+    add_access(decoder, insn, store);
+}
+
+static void add_memory(struct decoder *decoder, const struct insn *insn)
+{
+    struct operation operation = insn->operation;
+    if (operation.op == OP_CP_ASYNC) {
+        add_async_copy(decoder, insn);
+        return;
+    }
+    if (add_fixed_constant(decoder, insn))
+        return;
+    struct step step = with_operands(decoder, insn);
+    struct transfer *transfer = &step.transfer;
+    *transfer = address_of(decoder, &insn->at[0]);
+    enum type type = operation.type == TYPE_NONE ? TYPE_B32 : operation.type;
+    if (op_has(operation.op, LOADS) && op_has(operation.op, STORES)) {
+        carry(transfer, type, step.op.dst, 1);
+        transfer->keeps_result = insn->dst[0].kind != OPERAND_NONE;
+        transfer->counts_lanes = !transfer->keeps_result && operation.variant == VARIANT_ADD &&
+                                 insn->src[0].kind == OPERAND_IMMEDIATE && insn->src[0].value == 1;
+    } else if (op_has(operation.op, LOADS)) {
+        carry(transfer, type, step.op.dst, step.op.destinations);
+    } else {
+        carry(transfer, type, step.op.src, step.op.sources);
+    }
+    add_access(decoder, insn, step);
+}
+
+static void add_insn(struct decoder *decoder, const struct insn *insn)
+{
+    enum op op = insn->operation.op;
+    decoder->scratch_rows = SCRATCH_OWN;
+    if (op_has(op, LOADS | STORES)) {
+        add_memory(decoder, insn);
+        return;
+    }
+    if (op == OP_NOP || op == OP_CP_COMMIT || op == OP_CP_WAIT)
+        return;
+    struct step step = with_operands(decoder, insn);
+    if (op == OP_MATCH) {
+        struct step count = step;
+        count.op.run = count_distinct;
+        count.has_members = decoder->pure = false;
+        add_step(decoder, count);
+    }
+    if (op == OP_BSSY) {
+        step.op.operation = (struct operation){.op = OP_ACTIVEMASK, .type = TYPE_B32};
+    } else if (!op_has(op, PURE)) {
+        step.op.run = control_handlers[op];
+        decoder->pure &= op == OP_CVTA || op == OP_ISSPACEP;
+    }
+    add_guarded(decoder, insn, step);
+}
+
+static void add_slot(struct decoder *decoder, const struct insn *insns, size_t count)
+{
+    struct program *program = decoder->program;
+    struct slot slot = {.step = program->steps.count, .no_issue = insns->no_issue};
+    *LIST_ADD(program->insn_of_slot) = decoder->insn;
+    decoder->pure = !slot.no_issue;
+    decoder->gathers = false;
+    for (size_t i = 0; i < count; i++, decoder->insn++)
+        add_insn(decoder, &insns[i]);
+    slot.pure_slots = decoder->pure;
+    slot.gathers = decoder->gathers;
+    *LIST_ADD(program->slots) = slot;
+}
+
+struct program *program_decode(const struct kernel *kernel, enum vector_width width)
+{
+    struct program *program = NEW(struct program);
+    struct decoder decoder = {.program = program, .kernel = kernel, .width = width};
+    decoder.predicate_bytes = round_up((kernel->predicates + 1) * sizeof(uint32_t), CACHE_LINE);
+    program->kernel = kernel;
+    program->warp_bytes = decoder.predicate_bytes + kernel->registers * sizeof(row);
+
+    const struct insn *insns = kernel->insns.items;
+    size_t count = kernel->insns.count;
+    uint32_t slots = 0;
+    for (size_t i = 0; i <= count; i++) {
+        slots += i && (i == count || !insns[i].same_slot);
+        *LIST_ADD(program->slot_of_insn) = slots;
+    }
+    while (decoder.insn < count) {
+        size_t end = decoder.insn + 1;
+        while (end < count && insns[end].same_slot)
+            end++;
+        add_slot(&decoder, &insns[decoder.insn], end - decoder.insn);
+    }
+    add_slot(&decoder, &(struct insn){.operation.op = OP_EXIT, .no_issue = true}, 1);
+    add_slot(&decoder, &(struct insn){.no_issue = true}, 0);
+    for (struct slot *slot = &program->slots.items[slots]; slot-- > program->slots.items;)
+        slot->pure_slots += slot->pure_slots ? slot[1].pure_slots : 0;
+
+    struct pooled *pooled = decoder.pooled;
+    HASH_CLEAR(hh, decoder.pooled);
+    while (pooled) {
+        struct pooled *next = pooled->hh.next;
+        free(pooled);
+        pooled = next;
+    }
+    return program;
+}

@@ -1,0 +1,90 @@
+/* A kernel decoded for execution: its issue slots, and the steps that each of them runs. */
+#pragma once
+
+#include "isa/row.h"
+#include "util/error.h"
+
+enum { MAX_UNITS = 8 };
+
+/* Generic addresses of the spaces that are not global. They lie above all host memory. */
+#define SHARED_WINDOW UINT64_C(0xff0100000000)
+#define LOCAL_WINDOW UINT64_C(0xff0200000000)
+#define CONST_WINDOW UINT64_C(0xff0300000000)
+
+/* A register as a step sees it; `words` is 0 for a predicate. */
+struct value {
+    place at;
+    uint8_t words;
+    bool is_signed;
+};
+
+/* What a memory step moves: for each lane, `units` consecutive pieces of `unit` bytes. */
+struct transfer {
+    struct value base, index;
+    uint32_t scale; /* 0 without an index */
+    int64_t offset;
+    uint8_t unit, units;
+    bool sign_extends;
+    bool keeps_result; /* for an atomic */
+    bool counts_lanes; /* an atomic that adds 1, which the hardware does once for each address */
+    bool limited;      /* each lane reads only op.src[0] bytes, and zeros after them */
+    place data[MAX_UNITS];
+};
+
+struct step {
+    struct row_op op;
+    row_handler *unguarded; /* what op.run calls once it has applied the guard */
+    place guard, members;
+    bool guard_inverted, whole_warp, has_members;
+    struct value results[2];
+    uint32_t insn;   /* in the kernel */
+    uint32_t target; /* a branch's slot, or a special register */
+    struct transfer transfer;
+};
+
+struct slot {
+    uint32_t step; /* its steps end where the next slot's begin */
+    /* Slots that only compute can run ahead of their issue, all at once. This is how many follow in
+     * a row, this one included. */
+    uint32_t pure_slots;
+    bool no_issue;
+    bool gathers; /* holds a collective that may have to wait for other paths */
+};
+
+/* A row of the pool, which each launch fills. */
+struct pool_entry {
+    struct operand source;
+    uint32_t offset;
+};
+
+struct program {
+    const struct kernel *kernel;
+    LIST(struct step) steps;
+    LIST(struct slot) slots;     /* with one more at the end, for the end of the last */
+    LIST(uint32_t) insn_of_slot; /* likewise */
+    LIST(uint32_t) slot_of_insn;
+    LIST(struct pool_entry) pool;
+    uint32_t pool_bytes;
+    uint32_t warp_bytes; /* predicates, then registers */
+};
+
+/* Temporary predicates, temporaries, then what one instruction needs for its modified operands. */
+enum {
+    SCRATCH_TEMPORARIES = 1,
+    SCRATCH_OWN = SCRATCH_TEMPORARIES + MAX_TEMPORARIES + 1,
+    SCRATCH_ROWS = SCRATCH_OWN + 2 * (MAX_READS + MAX_DESTINATIONS) + MAX_UNITS,
+};
+
+struct program *program_decode(const struct kernel *kernel, enum vector_width width);
+void program_free(struct program *program);
+
+static inline uint32_t program_slots(const struct program *program)
+{
+    return program->slots.count - 1;
+}
+
+/* The fixed constant address that an instruction reads, as a load or as an operand, or -1. */
+int64_t insn_constant_address(const struct kernel *kernel, const struct insn *insn);
+
+/* Appends "file:line" for an instruction, with its text when it is machine code. */
+void program_describe(const struct program *program, uint32_t insn, struct error *error);

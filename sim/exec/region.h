@@ -1,0 +1,64 @@
+/* From an address to the memory that holds it. */
+#pragma once
+
+#include "sim/exec/core.h"
+
+/* A stretch of one space that an access may use, of less than 4 GB. */
+struct region {
+    enum space space;
+    uint64_t origin;     /* the address of offset 0, a multiple of the line size */
+    uint32_t first, end; /* the offsets in bounds */
+    char *memory;        /* at offset 0; local memory is interleaved: see local_byte */
+    uint32_t first_line; /* of global memory: what timing calls the line at offset 0 */
+};
+
+/* Local memory keeps each word of all lanes together, as hardware does. */
+static inline uint32_t local_byte(uint32_t offset, unsigned lane)
+{
+    return offset / sizeof(uint32_t) * sizeof(row) + lane * sizeof(uint32_t) +
+           offset % sizeof(uint32_t);
+}
+
+/* The region that an address of the selected warp would be in; empty when there is none. */
+ALWAYS_INLINE struct region region_at(const struct core *core, enum space space, uint64_t address)
+{
+    const struct grid *grid = core->grid;
+    uint64_t window = 0;
+    if (space == SPACE_GENERIC) {
+        window = address >> 32 << 32;
+        space = window == SHARED_WINDOW  ? SPACE_SHARED
+                : window == LOCAL_WINDOW ? SPACE_LOCAL
+                : window == CONST_WINDOW ? SPACE_CONST
+                                         : SPACE_GLOBAL;
+    }
+    if (space == SPACE_SHARED)
+        return (struct region){space, window, grid->shared_start, grid->shared_end,
+                               core->warp->block->shared};
+    if (space == SPACE_LOCAL)
+        return (struct region){space, window, 0, grid->local_bytes, core->warp->local};
+    if (space == SPACE_CONST) {
+        uint32_t bank = min_u64((uint32_t)address / CONST_BANK_SIZE, CONST_BANKS - 1);
+        uint32_t first = bank * CONST_BANK_SIZE;
+        return (struct region){space, window, first, first + grid->bank_bytes[bank],
+                               grid->constants};
+    }
+    const struct buffer *buffer = arena_find(grid->arena, address);
+    if (!buffer)
+        return (struct region){space};
+    const uint64_t reach = UINT64_C(1) << 30;
+    uint64_t start = (uint64_t)buffer->start;
+    uint64_t from = address - start > reach ? address - reach : start;
+    uint64_t origin = from - from % LINE_BYTES,
+             end = min_u64(start + buffer->size, address + reach);
+    return (struct region){space,          origin,
+                           from - origin,  end - origin,
+                           (char *)origin, (buffer->offset + origin - start) / LINE_BYTES};
+}
+
+/* Faults an access that lies outside its region, or that is misaligned. */
+void region_fault(struct core *core, const struct step *step, unsigned lane, uint64_t address,
+                  unsigned size);
+
+/* Reads bytes at a generic address, one at a time. False after a fault. */
+bool region_read(struct core *core, const struct step *step, unsigned lane, uint64_t address,
+                 void *bytes, unsigned size);

@@ -1,0 +1,75 @@
+/* Special registers. */
+#include "sim/exec/specials.h"
+
+#include "sim/exec/handlers.h"
+
+bool special_is_clock(enum special special)
+{
+    return special == SPECIAL_CLOCK || special == SPECIAL_CLOCK64 || special == SPECIAL_GLOBALTIMER;
+}
+
+bool special_is_fixed(enum special special)
+{
+    return special > SPECIAL_CTAID_Z && special != SPECIAL_WARPID && special != SPECIAL_SMID &&
+           special != SPECIAL_LIVE_LANES && !special_is_clock(special);
+}
+
+uint64_t fixed_special(const struct grid *grid, struct launch_facts facts, enum special special,
+                       unsigned lane)
+{
+    const struct launch *launch = grid->launch;
+    uint32_t below = low_bits(lane), own = 1u << lane;
+    switch (special) {
+    case SPECIAL_NTID_X ... SPECIAL_NTID_Z: return launch->block[special - SPECIAL_NTID_X];
+    case SPECIAL_NCTAID_X ... SPECIAL_NCTAID_Z: return launch->grid[special - SPECIAL_NCTAID_X];
+    case SPECIAL_LANEID: return lane;
+    case SPECIAL_NWARPID: return grid->settings->sm_warps;
+    case SPECIAL_NSMID: return grid->settings->sm_count;
+    case SPECIAL_GRIDID: return facts.number;
+    case SPECIAL_LANEMASK_EQ: return own;
+    case SPECIAL_LANEMASK_LT: return below;
+    case SPECIAL_LANEMASK_LE: return below | own;
+    case SPECIAL_LANEMASK_GT: return ~(below | own);
+    case SPECIAL_LANEMASK_GE: return ~below;
+    case SPECIAL_DYNAMIC_SMEM_SIZE: return launch->dynamic_shared_bytes;
+    case SPECIAL_TOTAL_SMEM_SIZE:
+        return round_up(grid->shared_end - grid->shared_start, grid->settings->shared_unit);
+    case SPECIAL_GRID_SYNC_HI: return facts.workspace >> 32;
+    case SPECIAL_GRID_SYNC_LO: return (uint32_t)facts.workspace;
+    case SPECIAL_SHARED_WINDOW: return SHARED_WINDOW;
+    case SPECIAL_LOCAL_WINDOW: return LOCAL_WINDOW;
+    case SPECIAL_CONST_WINDOW: return CONST_WINDOW;
+    case SPECIAL_STACK_TOP: return grid->local_bytes;
+    default: return 0;
+    }
+}
+
+static uint64_t changing_special(const struct core *core, enum special special)
+{
+    switch (special) {
+    case SPECIAL_CTAID_X ... SPECIAL_CTAID_Z:
+        return core->warp->block->id[special - SPECIAL_CTAID_X];
+    case SPECIAL_WARPID: return core->warp->slot;
+    case SPECIAL_SMID: return core->index;
+    case SPECIAL_LIVE_LANES: return core->warp->live;
+    case SPECIAL_GLOBALTIMER:
+        return (uint64_t)((double)core->now * 1000 / core->grid->settings->gpu_clock_mhz);
+    default: return core->now;
+    }
+}
+
+void read_special(const struct row_op *op, const struct frame *frame, uint32_t active)
+{
+    (void)active;
+    const struct core *core = core_of(frame);
+    enum special special = step_of(op)->target;
+    row *result = place_in(frame, op->dst[0]);
+    if (special <= SPECIAL_TID_Z) {
+        *result = core->grid->thread_ids[core->warp->number][special - SPECIAL_TID_X];
+        return;
+    }
+    uint64_t value = changing_special(core, special);
+    for (unsigned word = 0; word < type_words(op->operation.type); word++)
+        EACH_LANE (lane)
+            result[word].lane[lane] = (uint32_t)(value >> 32 * word);
+}

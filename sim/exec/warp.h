@@ -1,0 +1,63 @@
+/* A warp as a set of paths, and the block that it belongs to. */
+#pragma once
+
+#include "isa/row.h"
+#include "warpsim/policy.h"
+
+enum { BLOCK_BARRIERS = 16 };
+
+enum SMALL path_wait {
+    WAIT_NONE,     /* it can run */
+    WAIT_CONVERGE, /* at a convergence barrier */
+    WAIT_MEMBERS,  /* at a warp barrier or a collective */
+    WAIT_BLOCK,    /* at a block barrier */
+};
+
+/* Lanes that are not running. */
+struct path {
+    uint32_t pc; /* where they go on; a waiting path waits in the slot before it */
+    uint32_t lanes;
+    uint32_t members; /* WAIT_MEMBERS: whom it waits for */
+    enum path_wait wait;
+    bool yielded;
+    const struct step *step; /* at which it waits */
+};
+
+struct block_barrier {
+    uint64_t waiting;  /* warp slots */
+    uint32_t arrived;  /* threads, 32 for each warp */
+    uint32_t expected; /* 0 for the whole block */
+    uint32_t voters, votes;
+};
+
+struct block {
+    uint64_t index;
+    uint32_t id[3];
+    uint64_t slots;    /* of all its warps */
+    uint64_t running;  /* those that have not exited */
+    uint64_t resident; /* those that have not left the SM */
+    char *shared;
+    struct block_barrier barriers[BLOCK_BARRIERS];
+};
+
+/* The rest of a slot, held until an access in it is answered at the epoch's end. */
+struct suspended {
+    const struct step *next, *end;
+    uint32_t active;
+    row scratch[];
+};
+
+struct warp {
+    struct warpsim_warp seen; /* with `pc` and `active`: the path that is running */
+    char *state;
+    uint32_t live;
+    uint32_t ahead;       /* slots that have been computed and not yet issued */
+    uint32_t deferred;    /* results that arrive at the epoch's end */
+    uint8_t path_count;   /* in `paths` */
+    uint8_t slot, number; /* on the SM; in its block */
+    uint32_t loops;       /* backward branches since another path last ran */
+    struct block *block;
+    char *local;
+    struct suspended *suspended;
+    struct path paths[WARP_LANES]; /* the last runnable one runs next */
+};

@@ -1,0 +1,68 @@
+/* The inside of a struct gpu. */
+#pragma once
+
+#include "sim/timing/sm.h"
+#include "sim/workers.h"
+
+/* A kernel as this GPU runs it. */
+struct prepared {
+    struct program *program;
+    struct plan *plan;
+    char *pool;
+};
+
+struct loaded_module {
+    struct module *module;
+    char **variables;
+    char *constants; /* all banks */
+    uint32_t bank_bytes[CONST_BANKS];
+    struct prepared *kernels; /* for each entry, once it has been launched */
+    size_t kernel_count;
+};
+
+/* Where one group of requests and stores is put in order. */
+struct sorter {
+    _Alignas(CACHE_LINE) LIST(void *) items;
+};
+
+struct gpu {
+    struct settings settings;
+    struct run_options options;
+    enum vector_width width;
+    double *policy_parameters;
+    struct arena arena;
+    struct l2 l2;
+    struct sm **sms; /* each made when it first gets a block */
+    struct workers *workers;
+    unsigned groups;
+    struct sorter *sorters;
+    LIST(struct loaded_module *) modules;
+    uint64_t cycle, elapsed_cycles, launches;
+    void *workspace; /* for cooperative launches */
+};
+
+/* Decodes an entry on first use. */
+struct prepared *loader_prepare(struct gpu *gpu, struct loaded_module *loaded, size_t entry,
+                                struct error *error);
+
+/* Puts a launch's arguments and fixed values where its instructions read them. */
+void loader_bind(const struct gpu *gpu, struct loaded_module *loaded, struct grid *grid);
+void loader_free(struct loaded_module *loaded);
+
+/* Runs a grid from its first block to its last, and fills in the result's counts. */
+bool epochs_run(struct gpu *gpu, struct run *run, struct launch_result *result,
+                struct error *error);
+
+/* Hands out blocks. */
+struct dispatcher {
+    uint64_t next_block;
+    double free;
+    unsigned next_sm;
+    bool fills;
+};
+
+void dispatch_blocks(struct dispatcher *dispatcher, const struct grid *grid, struct sm *const *sms,
+                     unsigned count);
+
+/* Applies the epoch's stores and atomics, and has L2 answer its requests. */
+void exchange_mail(struct gpu *gpu, const struct run *run, struct sm *const *sms, unsigned count);

@@ -1,0 +1,302 @@
+#include "sim/memory/arena.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "util/bits.h"
+
+enum { ALIGNMENT = 512, HUGE_PAGE = 2 << 20, WIDEST_GAP = 16 << 20 };
+
+/* Line numbers are 32 bits, and local memory takes their upper half. */
+#define MOST_RESERVED (UINT64_C(1) << 38)
+
+/* Asking for the same place in each run keeps pointers that a kernel stores the same too. */
+#define PREFERRED_BASE UINT64_C(0x7e0000000000)
+
+static void *map(void *hint, uint64_t size)
+{
+    void *pages = mmap(hint, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+void *pages_reserve(uint64_t size)
+{
+    return map(NULL, size + 1);
+}
+
+void pages_release(void *pages, uint64_t size)
+{
+    if (pages)
+        munmap(pages, size + 1);
+}
+
+bool arena_create(struct arena *arena, uint64_t capacity, struct error *error)
+{
+    *arena = (struct arena){.capacity = capacity, .next = WIDEST_GAP};
+    /* Under a limit on address space, a smaller arena still serves most programs. */
+    for (uint64_t size = MOST_RESERVED; size > 4 * WIDEST_GAP; size /= 2) {
+        arena->reserved = size;
+        if ((arena->base = map((void *)PREFERRED_BASE, size)))
+            return true;
+    }
+    return error_set(error, ERROR_SYSTEM, "cannot reserve address space for the GPU's memory");
+}
+
+void arena_destroy(struct arena *arena)
+{
+    if (arena->base)
+        munmap(arena->base, arena->reserved);
+    free(arena->buffers.items);
+    free(arena->adopted.items);
+}
+
+/* How many of the buffers start at or before an address. */
+static size_t rank(const struct buffer *buffers, size_t count, uint64_t address)
+{
+    size_t low = 0;
+    while (count) {
+        size_t half = count / 2;
+        bool before = (uint64_t)buffers[low + half].start <= address;
+        low = before ? low + half + 1 : low;
+        count = before ? count - half - 1 : half;
+    }
+    return low;
+}
+
+static bool holds(const struct buffer *buffer, uint64_t address)
+{
+    return address - (uint64_t)buffer->start < max_u64(buffer->size, 1);
+}
+
+static struct buffer *search(struct buffer *buffers, size_t count, uint64_t address)
+{
+    size_t after = rank(buffers, count, address);
+    return after && holds(&buffers[after - 1], address) ? &buffers[after - 1] : NULL;
+}
+
+const struct buffer *arena_find(const struct arena *arena, uint64_t address)
+{
+    const struct buffer *own = search(arena->buffers.items, arena->buffers.count, address);
+    if (own && own->owner != OWNER_ADOPTED)
+        return own;
+    return search(arena->adopted.items, arena->adopted.count, address);
+}
+
+static void insert(struct buffer *buffers, size_t count_before, struct buffer buffer)
+{
+    size_t at = rank(buffers, count_before, (uint64_t)buffer.start);
+    memmove(buffers + at + 1, buffers + at, (count_before - at) * sizeof buffer);
+    buffers[at] = buffer;
+}
+
+static void erase(struct buffer *buffers, size_t *count, struct buffer *buffer)
+{
+    --*count;
+    memmove(buffer, buffer + 1, (size_t)(buffers + *count - buffer) * sizeof *buffer);
+}
+
+/* A gap as large as the buffer catches most overruns before they reach its neighbour. */
+static uint64_t footprint(uint64_t size)
+{
+    return size + min_u64(max_u64(size, ALIGNMENT), WIDEST_GAP);
+}
+
+/* The first free place at or after an offset, or 0. */
+static uint64_t find_room(const struct arena *arena, uint64_t offset, uint64_t size)
+{
+    const struct buffer *buffers = arena->buffers.items;
+    uint64_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : ALIGNMENT;
+    size_t count = arena->buffers.count,
+           next = rank(buffers, count, (uint64_t)arena->base + offset);
+    for (;; next++) {
+        if (next)
+            offset = max_u64(offset, buffers[next - 1].offset + footprint(buffers[next - 1].size));
+        offset = round_up(offset, alignment);
+        if (offset + footprint(size) <= (next < count ? buffers[next].offset : arena->reserved))
+            return offset;
+        if (next == count)
+            return 0;
+    }
+}
+
+static bool place_buffer(struct arena *arena, struct buffer *buffer, const char *name)
+{
+    buffer->offset = find_room(arena, arena->next, buffer->size);
+    if (!buffer->offset && !(buffer->offset = find_room(arena, WIDEST_GAP, buffer->size)))
+        return false;
+    buffer->start = arena->base + buffer->offset;
+    arena->next = buffer->offset + footprint(buffer->size);
+    arena->buffers_made++;
+    if (name)
+        snprintf(buffer->name, sizeof buffer->name, "'%.40s'", name);
+    else
+        snprintf(buffer->name, sizeof buffer->name, "allocation %" PRIu64, arena->buffers_made);
+    LIST_RESERVE(arena->buffers, 1);
+    insert(arena->buffers.items, arena->buffers.count++, *buffer);
+    return true;
+}
+
+void *arena_alloc(struct arena *arena, uint64_t size, enum buffer_owner owner, const char *name,
+                  struct error *error)
+{
+    struct buffer buffer = {.size = size, .owner = owner};
+    if (size > arena->capacity - arena->allocated || !place_buffer(arena, &buffer, name)) {
+        error_set(error, ERROR_INPUT,
+                  "no room for %" PRIu64 " bytes: the GPU has %" PRIu64 ", and %" PRIu64
+                  " are in use",
+                  size, arena->capacity, arena->allocated);
+        return NULL;
+    }
+    arena->allocated += size;
+    arena->kernel_allocated += owner == OWNER_KERNEL ? size : 0;
+    if (size >= HUGE_PAGE)
+        madvise(buffer.start, size - size % HUGE_PAGE, MADV_HUGEPAGE);
+    return buffer.start;
+}
+
+bool arena_adopt(struct arena *arena, void *memory, uint64_t size, const char *name)
+{
+    uint64_t start = (uint64_t)memory, base = (uint64_t)arena->base;
+    size_t before_end = rank(arena->adopted.items, arena->adopted.count, start + size - 1);
+    const struct buffer *neighbour = before_end ? &arena->adopted.items[before_end - 1] : NULL;
+    struct buffer buffer = {.size = size + LINE_BYTES, .owner = OWNER_ADOPTED};
+    if (!size || size > arena->reserved ||
+        (start < base + arena->reserved && start + size > base) ||
+        (neighbour && (uint64_t)neighbour->start + neighbour->size > start) ||
+        !place_buffer(arena, &buffer, name))
+        return false;
+    buffer.start = memory;
+    buffer.size = size;
+    buffer.offset += start % LINE_BYTES;
+    LIST_RESERVE(arena->adopted, 1);
+    insert(arena->adopted.items, arena->adopted.count++, buffer);
+    return true;
+}
+
+/* Gives whole pages back to the host, and leaves all of the bytes zero. */
+static void wipe(char *start, uint64_t size)
+{
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t head = min_u64(size, round_up((uint64_t)start, page) - (uint64_t)start);
+    uint64_t tail = (size - head) % page;
+    memset(start, 0, head);
+    madvise(start + head, size - head - tail, MADV_DONTNEED);
+    memset(start + size - tail, 0, tail);
+}
+
+bool arena_free(struct arena *arena, void *memory)
+{
+    struct buffer *found = (struct buffer *)arena_find(arena, (uint64_t)memory);
+    if (!found || found->start != memory)
+        return false;
+    struct buffer buffer = *found;
+    arena->freed[arena->freed_count++ % FREED_REMEMBERED] = buffer;
+    if (buffer.owner == OWNER_ADOPTED) {
+        erase(arena->adopted.items, &arena->adopted.count, found);
+        found = search(arena->buffers.items, arena->buffers.count,
+                       (uint64_t)arena->base + buffer.offset);
+    } else {
+        wipe(buffer.start, buffer.size);
+        arena->allocated -= buffer.size;
+        arena->kernel_allocated -= buffer.owner == OWNER_KERNEL ? buffer.size : 0;
+    }
+    erase(arena->buffers.items, &arena->buffers.count, found);
+    return true;
+}
+
+static uint64_t distance(const struct buffer *buffer, uint64_t address)
+{
+    uint64_t start = (uint64_t)buffer->start;
+    return address < start ? start - address
+                           : max_u64(address - start, buffer->size) - buffer->size;
+}
+
+void arena_describe(const struct arena *arena, uint64_t address, uint64_t size, struct error *error)
+{
+    enum { NULL_PAGE = 1 << 20, NEAR = 1 << 30 };
+    if (address < NULL_PAGE) {
+        error_append(error, "through a null pointer");
+        return;
+    }
+    const struct buffer *nearest = arena_find(arena, address);
+    for (size_t i = 0; !nearest && i < min_u64(arena->freed_count, FREED_REMEMBERED); i++) {
+        if (holds(&arena->freed[i], address)) {
+            error_append(error, "in %s, which has been freed", arena->freed[i].name);
+            return;
+        }
+    }
+    EACH_ITEM (buffer, arena->buffers)
+        if (buffer->owner != OWNER_ADOPTED &&
+            (!nearest || distance(buffer, address) < distance(nearest, address)))
+            nearest = buffer;
+    if (!nearest || distance(nearest, address) > NEAR) {
+        error_append(error, "outside every buffer");
+        return;
+    }
+    int64_t offset = (int64_t)(address - (uint64_t)nearest->start);
+    error_append(error, "at offset %" PRId64 " of %s, which has %" PRIu64 " bytes", offset,
+                 nearest->name, nearest->size);
+    if (offset >= 0 && offset + size > nearest->size)
+        error_append(error, " (%" PRIu64 " past its end)", offset + size - nearest->size);
+}
+
+struct arena_snapshot {
+    struct arena arena;
+    char *contents;
+    uint64_t size;
+};
+
+/* Copies every buffer to or from one block; with no block, only measures them. */
+static uint64_t transfer(const struct arena *arena, char *block, bool saving)
+{
+    uint64_t at = 0;
+    for (size_t i = 0; i < arena->buffers.count + arena->adopted.count; i++) {
+        bool adopted = i >= arena->buffers.count;
+        const struct buffer *buffer =
+            adopted ? &arena->adopted.items[i - arena->buffers.count] : &arena->buffers.items[i];
+        if (!adopted && buffer->owner == OWNER_ADOPTED)
+            continue;
+        /* Comparing first spares the pages that were never touched. */
+        for (uint64_t done = 0; block && done < buffer->size; done += ALIGNMENT) {
+            char *live = buffer->start + done, *saved = block + at + done;
+            size_t size = min_u64(ALIGNMENT, buffer->size - done);
+            if (memcmp(live, saved, size) != 0)
+                memcpy(saving ? saved : live, saving ? live : saved, size);
+        }
+        at += buffer->size;
+    }
+    return at;
+}
+
+struct arena_snapshot *arena_save(const struct arena *arena, struct error *error)
+{
+    uint64_t size = transfer(arena, NULL, true);
+    char *contents = pages_reserve(size);
+    if (!contents) {
+        error_set(error, ERROR_SYSTEM, "no memory for a copy of the GPU's %" PRIu64 " bytes", size);
+        return NULL;
+    }
+    transfer(arena, contents, true);
+    struct arena_snapshot *snapshot = NEW(struct arena_snapshot);
+    *snapshot = (struct arena_snapshot){*arena, contents, size};
+    snapshot->arena.buffers.items =
+        alloc_copy(arena->buffers.items, arena->buffers.count * sizeof(struct buffer));
+    snapshot->arena.buffers.capacity = arena->buffers.count;
+    return snapshot;
+}
+
+void arena_restore(struct arena *arena, struct arena_snapshot *snapshot)
+{
+    EACH_ITEM (buffer, arena->buffers)
+        if (buffer->owner == OWNER_KERNEL)
+            wipe(buffer->start, buffer->size);
+    free(arena->buffers.items);
+    *arena = snapshot->arena;
+    transfer(arena, snapshot->contents, false);
+    pages_release(snapshot->contents, snapshot->size);
+    free(snapshot);
+}

@@ -1,0 +1,56 @@
+/* All the memory that a kernel can see: one reserved range, with gaps between its buffers. */
+#pragma once
+
+#include "util/alloc.h"
+#include "util/error.h"
+
+#include <stdint.h>
+
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = LINE_BYTES / SECTOR_BYTES };
+
+enum buffer_owner { OWNER_HOST, OWNER_KERNEL /* from malloc */, OWNER_ADOPTED };
+
+struct buffer {
+    char *start;
+    uint64_t size;
+    uint64_t offset; /* its place in the arena, which timing uses in place of the host's address */
+    enum buffer_owner owner;
+    char name[44];
+};
+
+enum { FREED_REMEMBERED = 64 };
+
+struct arena {
+    char *base;
+    uint64_t reserved, capacity;
+    uint64_t allocated, kernel_allocated;
+    uint64_t next; /* offsets are reused as late as possible, so that stale pointers fault */
+    uint64_t buffers_made;
+    LIST(struct buffer) buffers; /* by address */
+    LIST(struct buffer) adopted; /* likewise; each also has a placeholder among `buffers` */
+    struct buffer freed[FREED_REMEMBERED];
+    uint64_t freed_count;
+};
+
+bool arena_create(struct arena *arena, uint64_t capacity, struct error *error);
+void arena_destroy(struct arena *arena);
+
+void *arena_alloc(struct arena *arena, uint64_t size, enum buffer_owner owner, const char *name,
+                  struct error *error);
+bool arena_adopt(struct arena *arena, void *memory, uint64_t size, const char *name);
+bool arena_free(struct arena *arena, void *memory);
+
+/* The live buffer that holds an address, or NULL. */
+const struct buffer *arena_find(const struct arena *arena, uint64_t address);
+
+/* Appends where a stray access of `size` bytes lies, as in "4 bytes past the end of 'a'". */
+void arena_describe(const struct arena *arena, uint64_t address, uint64_t size,
+                    struct error *error);
+
+/* The buffers and their contents, to undo a launch. Restoring frees the snapshot. */
+struct arena_snapshot *arena_save(const struct arena *arena, struct error *error);
+void arena_restore(struct arena *arena, struct arena_snapshot *snapshot);
+
+/* Zeroed pages that cost nothing until they are touched; NULL when the host refuses. */
+void *pages_reserve(uint64_t size);
+void pages_release(void *pages, uint64_t size);

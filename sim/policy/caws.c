@@ -1,0 +1,24 @@
+/* Block-based criticality-aware scheduling: a block keeps its place until its slowest warp ends, so
+ * the warp that took longest in the profiling pass, against the others of its block, goes first. */
+#include "warpsim/policy.h"
+
+static double criticality(const struct warpsim_view *view, unsigned slot)
+{
+    const struct warpsim_warp *warp = warpsim_warp(view, slot);
+    return warp->profiled_cycles
+               ? (double)warp->profiled_cycles / (double)warp->profiled_block_cycles
+               : 0;
+}
+
+static unsigned pick(const struct warpsim_view *view, uint64_t ready)
+{
+    return warpsim_best(view, ready, criticality);
+}
+
+const struct warpsim_policy policy_caws = {
+    WARPSIM_POLICY_VERSION,
+    "caws",
+    pick,
+    .summary = "the most critical warp of its block, from a profiling pass",
+    .needs_profile = 1,
+};

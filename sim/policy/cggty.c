@@ -1,0 +1,16 @@
+/* Compiler-guided greedy, then youngest. A yield keeps a warp from being ready in the next cycle.
+ */
+#include "warpsim/policy.h"
+
+static double youth(const struct warpsim_view *view, unsigned slot)
+{
+    return (double)warpsim_warp(view, slot)->arrival;
+}
+
+static unsigned pick(const struct warpsim_view *view, uint64_t ready)
+{
+    return warpsim_last_in(view, ready) ? view->last : warpsim_best(view, ready, youth);
+}
+
+const struct warpsim_policy policy_cggty = {WARPSIM_POLICY_VERSION, "cggty", pick,
+                                            .summary = "greedy, then youngest"};

@@ -1,0 +1,303 @@
+/* The issue loop. It visits only the cycles in which a warp wakes or a scheduler can issue, and
+ * runs each instruction as it issues. Compiled for each vector width. */
+#include <string.h>
+
+#include "sim/timing/pipes.h"
+
+/* A policy that issues nothing for this long, with nothing under way, never will. */
+enum { LONGEST_REFUSAL = 100000 };
+
+static void clear_demand(struct demand *demand)
+{
+    *demand = (struct demand){.touches = {demand->touches.items, 0, demand->touches.capacity}};
+}
+
+static void finish(struct sm *sm, unsigned slot)
+{
+    struct warp_timing *timing = &sm->timing[slot];
+    sm->leaving |= UINT64_C(1) << slot;
+    timing->hold = (struct token){max_u64(timing->last_access + 1, timing->charged),
+                                  timing->last_read, STALL_DRAIN};
+}
+
+/* Takes the selected warp to its next slot that needs an issue, and sets it to wake for that. */
+static __attribute__((noinline)) void proceed(struct sm *sm, unsigned slot)
+{
+    struct core *core = &sm->core;
+    const struct settings *settings = core->grid->settings;
+    struct warp_timing *timing = &sm->timing[slot];
+    core_skip_unissued(core);
+    if (core->events & (EVENT_JUMPED | EVENT_SWITCHED))
+        charge(sm, slot, STALL_BRANCH,
+               timing->charged + (core->events & EVENT_JUMPED ? settings->sm_branch_cycles : 0) +
+                   (core->events & EVENT_SWITCHED ? settings->sm_switch_cycles : 0));
+    if (core->demand.sleep_ns)
+        timing->hold =
+            (struct token){timing->charged + 1 +
+                               (uint64_t)(core->demand.sleep_ns * settings->gpu_clock_mhz / 1000),
+                           0, STALL_SLEEPING};
+    /* Its result does not come by a request, or the rest of its slot has yet to run. */
+    if (core->warp->suspended || (core->events & EVENT_DEFERRED && !core->demand.touches.count))
+        timing->hold =
+            (struct token){core->grid->epoch_end, timing->last_read, STALL_LONG_SCOREBOARD};
+    if (core->events & EVENT_EXITED)
+        finish(sm, slot);
+    if (!(core->events & (EVENT_AT_BARRIER | EVENT_FAULT)))
+        schedule(sm, slot);
+    clear_demand(&core->demand);
+    core->events = 0;
+}
+
+static __attribute__((noinline)) void proceed_from(struct sm *sm, unsigned slot)
+{
+    core_select(&sm->core, &sm->core.warps[slot]);
+    proceed(sm, slot);
+}
+
+static __attribute__((noinline)) void release_from_barrier(struct sm *sm)
+{
+    struct core *core = &sm->core;
+    uint64_t opens =
+        max_u64((int64_t)sm->barrier_free, core->now + 1) + core->grid->settings->sm_barrier_cycles;
+    while (core->released && !core->faulted) {
+        unsigned slot = lowest_bit(core->released);
+        core->released &= core->released - 1;
+        charge(sm, slot, STALL_BARRIER, opens);
+        proceed_from(sm, slot);
+    }
+}
+
+/* Divides the cycles that a warp has spent ready among their reasons. */
+ALWAYS_INLINE void charge_readiness(struct sm *sm, const struct scheduler *scheduler, unsigned slot,
+                                    enum pipe pipe)
+{
+    struct warp_timing *timing = &sm->timing[slot];
+    uint64_t now = sm->core.now, waited = now - timing->charged;
+    uint64_t throttled = scheduler->gates[pipe].closed_cycles - timing->pipe_mark;
+    uint64_t conflicted =
+        min_u64(scheduler->dispatch.closed_cycles - timing->dispatch_mark, waited - throttled);
+    const enum stall reasons[] = {throttle_of(pipe), STALL_DISPATCH, STALL_NOT_SELECTED,
+                                  STALL_SELECTED};
+    const uint64_t cycles[] = {throttled, conflicted, waited - throttled - conflicted, 1};
+    for (unsigned i = 0; i < COUNT_OF(reasons); i++)
+        sm->core.counters.stalls[reasons[i]] += cycles[i];
+    if (unlikely(sm->observed)) {
+        for (unsigned i = 0; i < COUNT_OF(reasons); i++)
+            observe_stall(sm, slot, reasons[i], cycles[i]);
+        observe_span(sm, slot, STALL_SELECTED, now, now + 1);
+    }
+    timing->charged = now + 1;
+}
+
+ALWAYS_INLINE void issue(struct sm *sm, struct scheduler *scheduler, unsigned slot)
+{
+    struct core *core = &sm->core;
+    struct warp *warp = &core->warps[slot];
+    uint32_t pc = warp->seen.pc, active = warp->seen.active, pure = sm->slots[pc].pure_slots;
+    const struct slot_plan *plan = &sm->plans[pc];
+    uint64_t now = core->now, bit = UINT64_C(1) << slot;
+    sm->ready &= ~bit;
+    sm->wants[plan->pipe] &= ~bit;
+    charge_readiness(sm, scheduler, slot, plan->pipe);
+    core->counters.thread_instructions += bit_count(active);
+    read_banks(scheduler, plan->bank_reads[scheduler->last == slot], now);
+    scheduler->last = slot;
+    scheduler->last_arrival = warp->seen.arrival;
+    warp->seen.issued++;
+    warp->seen.last_issue = sm->view.cycle + 1;
+
+    core_select(core, warp);
+    if (!pure) {
+        core_execute(core);
+    } else {
+        /* Nothing can tell that a run of pure slots is computed early, unless it uses a result
+         * that has yet to arrive. */
+        if (!warp->ahead) {
+            warp->ahead = warp->deferred ? 1 : pure;
+            core_compute(core, warp->ahead);
+        }
+        warp->ahead--;
+        warp->seen.pc++;
+    }
+    if (plan->simple)
+        use_pipe(scheduler, plan, now);
+    else
+        use_resources(sm, scheduler, plan, slot);
+    if (unlikely(sm->observed))
+        observe_issue(sm, pc, active);
+    if (unlikely(sm->run->policy->issued))
+        sm->run->policy->issued(sm_view(sm, scheduler - sm->schedulers), slot, pc,
+                                core->demand.taken, core->demand.target);
+
+    if (pure && !sm->slots[pc + 1].no_issue) {
+        charge(sm, slot, STALL_WAIT, now + plan->stall);
+        schedule(sm, slot);
+        return;
+    }
+    core_skip_unissued(core);
+    charge(sm, slot, STALL_WAIT, now + plan->stall);
+    proceed(sm, slot);
+    if (core->released)
+        release_from_barrier(sm);
+}
+
+static __attribute__((noinline)) void reject_pick(struct sm *sm, unsigned slot, uint64_t eligible)
+{
+    const char *name = sm->run->policy->name;
+    bool idle = !(sm->parked | sm->beyond) && sm->core.now - sm->last_issue > LONGEST_REFUSAL;
+    if (slot == WARPSIM_NO_WARP && !idle)
+        return;
+    sm->core.faulted = true;
+    if (slot == WARPSIM_NO_WARP)
+        error_set(&sm->core.fault, ERROR_INPUT, "policy %s has picked no warp for %d cycles", name,
+                  LONGEST_REFUSAL);
+    else
+        error_set(&sm->core.fault, ERROR_INPUT, "policy %s picked slot %u, which is not ready",
+                  name, slot);
+    error_append(&sm->core.fault, " (SM %u, cycle %lu, ready mask %#lx)", sm->core.index,
+                 (unsigned long)sm->view.cycle, (unsigned long)eligible);
+}
+
+/* Issues one instruction if it can. Returns the next cycle in which this scheduler might issue one
+ * of the warps that are ready now. */
+ALWAYS_INLINE uint64_t try_issue(struct sm *sm, unsigned index)
+{
+    struct scheduler *scheduler = &sm->schedulers[index];
+    uint64_t now = sm->core.now, eligible = sm->ready & scheduler->own, next = UINT64_MAX;
+    if (!eligible)
+        return next;
+    if (scheduler->dispatch.closed_until > now)
+        return scheduler->dispatch.closed_until;
+    EACH_BIT (pipe, scheduler->closed) {
+        uint64_t opens = scheduler->gates[pipe].closed_until;
+        bool closed = opens > now;
+        scheduler->closed &= ~((uint32_t)!closed << pipe);
+        eligible &= ~(sm->wants[pipe] & -(uint64_t)closed);
+        next = min_u64(next, opens | -(uint64_t)!closed);
+    }
+    if (!eligible)
+        return next;
+    unsigned slot = sm->run->policy->pick(sm_view(sm, index), eligible);
+    if (unlikely(slot >= WARPSIM_SLOTS || !(eligible >> slot & 1))) {
+        reject_pick(sm, slot, eligible);
+        return now + 1;
+    }
+    issue(sm, scheduler, slot);
+    sm->last_issue = now;
+    return sm->ready & scheduler->own ? now + 1 : UINT64_MAX;
+}
+
+/* A trace says, cycle by cycle, why each ready warp did not issue. */
+static __attribute__((noinline)) void trace_ready_warps(struct sm *sm,
+                                                        const struct scheduler *before)
+{
+    uint64_t now = sm->core.now;
+    EACH_BIT (slot, sm->ready) {
+        const struct scheduler *scheduler = &before[sm->timing[slot].scheduler];
+        enum pipe pipe = sm->plans[sm->core.warps[slot].seen.pc].pipe;
+        enum stall reason = scheduler->gates[pipe].closed_until > now ? throttle_of(pipe)
+                            : scheduler->dispatch.closed_until > now  ? STALL_DISPATCH
+                                                                      : STALL_NOT_SELECTED;
+        observe_span(sm, slot, reason, now, now + 1);
+    }
+}
+
+static __attribute__((noinline)) void start_and_retire(struct sm *sm, uint64_t woken)
+{
+    uint64_t leaving = woken & sm->leaving, starting = woken & sm->starting;
+    sm->leaving &= ~leaving;
+    sm->starting &= ~starting;
+    EACH_BIT (slot, leaving)
+        sm_retire_warp(sm, slot);
+    EACH_BIT (slot, starting) {
+        sm_start_warp(sm, slot);
+        proceed_from(sm, slot);
+    }
+    if (sm->core.released)
+        release_from_barrier(sm);
+}
+
+ALWAYS_INLINE void wake_warps(struct sm *sm, uint64_t at)
+{
+    /* A warp that starts may be ready in the same cycle. */
+    while (sm->wheel[at]) {
+        uint64_t woken = sm->wheel[at], changing = woken & (sm->starting | sm->leaving);
+        sm->wheel[at] = 0;
+        sm->ready |= woken & ~changing;
+        sm->view.on_memory &= ~woken;
+        EACH_BIT (slot, woken & ~changing) {
+            struct warp_timing *timing = &sm->timing[slot];
+            const struct scheduler *scheduler = &sm->schedulers[timing->scheduler];
+            timing->pipe_mark = closed_before(
+                &scheduler->gates[sm->plans[sm->core.warps[slot].seen.pc].pipe], sm->core.now);
+            timing->dispatch_mark = closed_before(&scheduler->dispatch, sm->core.now);
+        }
+        if (likely(!changing))
+            break;
+        start_and_retire(sm, changing);
+    }
+    sm->wheel_used[at / 64] &= ~(UINT64_C(1) << at % 64);
+}
+
+ALWAYS_INLINE uint64_t next_wake(const struct sm *sm, uint64_t at)
+{
+    for (uint64_t word = at / 64; word < COUNT_OF(sm->wheel_used); word++)
+        if (sm->wheel_used[word])
+            return word * 64 + lowest_bit(sm->wheel_used[word]);
+    return LONGEST_EPOCH;
+}
+
+static void begin_epoch(struct sm *sm)
+{
+    const struct grid *grid = &sm->run->grid;
+    sm->core.now = grid->epoch_start;
+    uint64_t beyond = sm->beyond;
+    sm->beyond = 0;
+    EACH_BIT (slot, beyond)
+        sm_wake_at(sm, slot, sm->wake[slot]);
+    sm_receive(sm);
+    clear_demand(&sm->core.demand);
+    sm->core.events = 0;
+    sm_release_drained(sm);
+    stop_lsu_if_starved(sm, grid->epoch_start);
+    EACH_BIT (slot, sm->parked) {
+        if (sm->wake[slot] > sm->l1.answered)
+            continue;
+        sm->parked &= ~(UINT64_C(1) << slot);
+        if (sm->leaving >> slot & 1)
+            schedule(sm, slot);
+        else
+            proceed_from(sm, slot);
+    }
+    if (sm->core.released)
+        release_from_barrier(sm);
+    EACH_ITEM (arrival, sm->arrivals)
+        sm_admit(sm, *arrival);
+    sm->arrivals.count = 0;
+}
+
+void VECTOR_NAME(sm_run_timed)(struct sm *sm)
+{
+    const struct grid *grid = &sm->run->grid;
+    const unsigned schedulers = grid->settings->sm_schedulers;
+    const bool traced = sm->observed && sm->observer->traced;
+    const uint64_t start = grid->epoch_start, end = grid->epoch_end;
+    begin_epoch(sm);
+    for (uint64_t now = start; now < end && !sm->core.faulted;) {
+        sm->core.now = now;
+        wake_warps(sm, now - start);
+        struct scheduler before[MOST_SCHEDULERS];
+        if (unlikely(traced))
+            memcpy(before, sm->schedulers, schedulers * sizeof *before);
+        uint64_t next = UINT64_MAX;
+        for (unsigned index = 0; index < schedulers; index++)
+            next = min_u64(next, try_issue(sm, index));
+        if (unlikely(traced) && sm->ready) {
+            trace_ready_warps(sm, before);
+            next = now + 1;
+        }
+        now = next == now + 1 ? next : min_u64(next, start + next_wake(sm, now - start));
+    }
+    sm->core.counters.warp_instructions = sm->core.counters.stalls[STALL_SELECTED];
+    sm_post(sm);
+}

@@ -1,0 +1,14 @@
+/* Host threads that share a loop. */
+#pragma once
+
+struct workers;
+
+/* `count` includes the caller; 0 means the cores available. Threads start on first use. */
+struct workers *workers_create(unsigned count);
+void workers_destroy(struct workers *workers);
+unsigned workers_count(const struct workers *workers);
+
+/* Calls task(context, index) for each index below `tasks`, and returns when all are done. An index
+ * goes to the same thread each time, for its caches, unless another thread runs out of work. */
+void workers_run(struct workers *workers, unsigned tasks, void (*task)(void *, unsigned),
+                 void *context);
