@@ -75,10 +75,12 @@ foreach folder : get_option('bindir').split('/')
 endforeach
 
 subdir('validate')
+subdir('runtime')
 subdir('cli')
 
 warpsim = executable('warpsim', cli_sources, validate_sources,
   c_args: '-DHELPERS_FROM_BIN="@0@"'.format(bin_to_prefix / helper_dir),
+  link_depends: runtime_libraries, # so that building the program builds these too
   dependencies: front, build_by_default: false,
 )
 

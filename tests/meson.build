@@ -10,6 +10,7 @@ subdir('util')
 subdir('isa')
 subdir('isa/lanes')
 subdir('sim')
+subdir('runtime')
 
 foreach suite : suites
   foreach name : suite['tests']
