@@ -1,0 +1,10 @@
+mock_card = executable('mock_card', 'mock_card.c', protocol_sources, dependencies: core)
+
+suites += {
+  'folder': 'validate',
+  'tests': ['digest', 'live'],
+  'shared': files('harness.c'),
+  'dependencies': [validation],
+  'depends': [warpsim, mock_card, tracer],
+  'env': {'WARPSIM': warpsim.full_path(), 'MOCK_CARD': mock_card.full_path()},
+}
