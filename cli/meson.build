@@ -14,5 +14,8 @@ cli_sources = files(
   'run.c',
   'show.c',
   'simulation.c',
+  'validate.c',
+  'validate_configs.c',
+  'validate_program.c',
   'watch.c',
 )

@@ -11,6 +11,7 @@ subdir('isa')
 subdir('isa/lanes')
 subdir('sim')
 subdir('runtime')
+subdir('validate')
 
 foreach suite : suites
   foreach name : suite['tests']

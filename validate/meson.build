@@ -27,11 +27,15 @@ validate_sources = protocol_sources + files(
   'trace.c',
   'verdict.c',
 )
+validation = declare_dependency(
+  link_with: static_library('warpsim_validate', validate_sources, dependencies: front),
+  dependencies: front,
+)
 
 # It is loaded into users' programs, which have no sanitizer.
 tracer = shared_module('warpsim_tracer', 'trace/tracer.c',
   include_directories: includes, dependencies: cc.find_library('dl', required: false),
-  override_options: 'b_sanitize=none',
+  override_options: 'b_sanitize=none', install: true, install_dir: helper_dir / 'validate',
 )
 
 # Linked statically, so that the helper needs only the driver, wherever the Toolkit is.
@@ -40,7 +44,7 @@ cudart = dependency('cuda', version: '>=12.8', modules: ['cudart_static', 'cudar
 )
 if cudart.found()
   executable('warpsim-native', 'native/helper.c', protocol_sources,
-    dependencies: [core, cudart],
+    dependencies: [core, cudart], install: true, install_dir: helper_dir / 'validate',
   )
 endif
 

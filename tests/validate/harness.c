@@ -89,11 +89,12 @@ const char *triple_config(const char *buffer)
                                "    cvt.rn.f32.u32 x, i\n"
                                "    mul.f32 x, x, 3\n"
                                "    st.global.f32 [out + i*4], x\n");
-    char *text = text_format("params: {n: 1000, block: 256}\n"
-                             "buffers:\n  out: {type: f32, count: 1000%s}\n"
-                             "launches:\n"
-                             "  - {kernel: triple.kir, threads: $n, block: $block, args: [out, $n]}\n",
-                             buffer);
+    char *text =
+        text_format("params: {n: 1000, block: 256}\n"
+                    "buffers:\n  out: {type: f32, count: 1000%s}\n"
+                    "launches:\n"
+                    "  - {kernel: triple.kir, threads: $n, block: $block, args: [out, $n]}\n",
+                    buffer);
     const char *path = scratch_file("triple.yaml", text);
     free(text);
     return path;

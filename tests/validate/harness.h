@@ -18,11 +18,11 @@ struct run run_validate_all(const char *pattern, const char *const *words);
 #define VALIDATE_ALL(pattern, ...) \
     run_validate_all(pattern, (const char *const[]){__VA_ARGS__, NULL})
 
-#define assert_run(run, wanted, part)                                                  \
-    do {                                                                               \
-        struct run ran = run;                                                          \
+#define assert_run(call, wanted, part)                                                     \
+    do {                                                                                   \
+        struct run ran = call;                                                             \
         ck_assert_msg(ran.status == (wanted), "status %d: %.1800s", ran.status, ran.text); \
-        assert_contains(ran.text, part);                                               \
+        assert_contains(ran.text, part);                                                   \
     } while (0)
 
 /* Puts the mock card, and the stand-ins for the Toolkit's programs, in place of any real ones. */
