@@ -14,7 +14,7 @@ static const char HEX_DIGITS[] = "0123456789abcdefABCDEF";
 
 static bool is_approximate(struct tolerance tolerance)
 {
-    return tolerance.ulps || tolerance.relative > 0 || tolerance.absolute > 0;
+    return tolerance.by_value || tolerance.ulps || tolerance.relative > 0 || tolerance.absolute > 0;
 }
 
 /* One place in each of `kept` equal stretches, scattered so that no stride hides from them all. */
