@@ -27,6 +27,8 @@ validate_sources = protocol_sources + files(
   'trace.c',
   'verdict.c',
 )
+opcode_form_sources = files('generate/opcode_forms.c', 'generate/opcode_values.c')
+validate_sources += opcode_form_sources + files('generate/opcodes.c')
 validation = declare_dependency(
   link_with: static_library('warpsim_validate', validate_sources, dependencies: front),
   dependencies: front,
@@ -47,6 +49,3 @@ if cudart.found()
     dependencies: [core, cudart], install: true, install_dir: helper_dir / 'validate',
   )
 endif
-
-opcode_form_sources = files('generate/opcode_forms.c', 'generate/opcode_values.c')
-validate_sources += opcode_form_sources + files('generate/opcodes.c')
