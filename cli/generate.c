@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "validate/generate/opcodes.h"
 #include "validate/generate/random.h"
 
 enum { USUAL_COUNT = 100, MOST_KERNELS = 1000000 };
@@ -15,10 +16,21 @@ static bool write_random(const struct arguments *arguments, const char *folder, 
            generate_random(folder, count, seed, error);
 }
 
+static bool write_opcodes(const struct arguments *arguments, const char *folder,
+                          struct error *error)
+{
+    if (option_text(arguments, OPTION_KERNEL_COUNT) || option_text(arguments, OPTION_SEED))
+        return error_set(error, ERROR_INPUT,
+                         "the opcode sweep is always the same: it takes no --%s or --%s",
+                         option_table[OPTION_KERNEL_COUNT].name, option_table[OPTION_SEED].name);
+    return generate_opcodes(folder, error);
+}
+
 static const struct {
     const char *name;
     bool (*write)(const struct arguments *arguments, const char *folder, struct error *error);
 } generators[] = {
+    {"opcodes", write_opcodes},
     {"random", write_random},
 };
 

@@ -267,7 +267,7 @@ static bool save_family(const char *folder, const struct form *forms, size_t cou
 bool generate_opcodes(const char *folder, struct error *error)
 {
     form_list forms = {0};
-    bool ok = forms_list(&forms, error);
+    bool ok = folder_create(folder, error) && forms_list(&forms, error);
     for (size_t first = 0, end = 0; ok && first < forms.count; first = end) {
         while (end < forms.count && strcmp(forms.items[end].family, forms.items[first].family) == 0)
             end++;

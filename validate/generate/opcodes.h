@@ -3,5 +3,5 @@
 
 #include "util/error.h"
 
-/* Writes FAMILY.kir, FAMILY.npy and FAMILY.yaml for each family, into a folder that exists. */
+/* Writes FAMILY.kir, FAMILY.npy and FAMILY.yaml for each family, and makes the folder. */
 bool generate_opcodes(const char *folder, struct error *error);
