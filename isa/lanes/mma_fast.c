@@ -1,101 +1,76 @@
 /* Vector handlers for mma. They work on a row of D at a time, and give generic_mma's results. */
 #define LANES_NARROW
-#include "isa/lanes/formats.h"
+#include "isa/lanes/fragments.h"
 #include "isa/lanes/handlers.h"
-#include "isa/lanes/integer.h"
-#include "isa/lanes/mma.h"
-#include "isa/lanes/rows.h"
-
-enum { CELLS = MMA_MAX_ROWS * MMA_COLUMNS, MAX_A_OPERANDS = 4, MAX_B_OPERANDS = 2, MAX_PACKED = 4 };
-
-/* Floats as the tensor core sees them. While every exponent is in the ordinary range, products are
- * exact floats and no sum is subnormal or infinite. */
-struct factors {
-    float value[2 * MAX_A_OPERANDS * WARP_LANES];
-    int32_t exponent[2 * MAX_A_OPERANDS * WARP_LANES];
-};
 
 enum {
+    /* Within this either way, products are exact floats and no sum is subnormal or infinite. */
     ORDINARY_EXPONENT = 40,
-    ZERO_EXPONENT = -1000,
-    LOWEST_SUM_EXPONENT = -2 * ORDINARY_EXPONENT
+    /* A factor's exponent is kept with this added, and a zero's as 0, which no sum can make up. */
+    EXPONENT_BIAS = 1000,
 };
 
-/* Returns whether the value is beyond `limit`, or not finite. */
-ALWAYS_INLINE uint32_t factor_set(struct factors *factors, unsigned index, enum type type,
-                                  word bits, int32_t limit)
-{
-    float value = to_float(type, bits);
-    int32_t exponent = (int32_t)(f32_bits(value) >> 23 & 0xff) - 127;
-    factors->value[index] = value;
-    factors->exponent[index] = value == 0                           ? ZERO_EXPONENT
-                               : type == TYPE_F16 && exponent < -14 ? -14
-                                                                    : exponent;
-    return (exponent > limit) | (type != TYPE_F16 && (exponent < -limit) & (value != 0));
-}
+typedef int16_t __attribute__((may_alias)) half_word;
 
-/* Element e of word w of operand o goes to [(o * packed + e) * 32 + w]. */
-ALWAYS_INLINE uint32_t factors_set(struct factors *factors, unsigned operand, const row *words,
-                                   enum type type, unsigned packed)
+/* A tf32's exponent is in its upper half, which reads as a bf16. Returns whether all are ordinary.
+ */
+ALWAYS_INLINE bool find_exponents(struct factors *factors, size_t words, enum type type)
 {
-    uint32_t unusual = 0;
-#pragma GCC unroll 2
-    for (unsigned e = 0; e < packed; e++)
-        EACH_LANE (lane)
-            unusual |= factor_set(factors, (operand * packed + e) * WARP_LANES + lane, type,
-                                  words->lane[lane] >> 16 * e, ORDINARY_EXPONENT);
-    return unusual;
-}
-
-/* Puts B's eight columns side by side, for each of the four lanes that share a column. */
-ALWAYS_INLINE void columns_together(row *restrict to, const row *restrict from)
-{
-    for (unsigned n = 0; n < MMA_COLUMNS; n++)
-        for (unsigned part = 0; part < 4; part++)
-            to->lane[part * MMA_COLUMNS + n] = from->lane[n * 4 + part];
-}
-
-/* Where A[m][k] and B[k][0] are, among unpacked elements. */
-ALWAYS_INLINE unsigned a_index(struct mma_shape shape, unsigned m, unsigned k)
-{
-    unsigned run = k / shape.packed, operand = run / 4 * (shape.rows / 8) + m / 8;
-    return (operand * shape.packed + k % shape.packed) * WARP_LANES + m % 8 * 4 + run % 4;
-}
-
-ALWAYS_INLINE unsigned b_index(struct mma_shape shape, unsigned k)
-{
-    unsigned run = k / shape.packed;
-    return (run / 4 * shape.packed + k % shape.packed) * WARP_LANES + run % 4 * MMA_COLUMNS;
-}
-
-/* C and D in row order: a lane holds two neighbours from each eight rows. */
-ALWAYS_INLINE void read_cells(const struct row_op *op, const struct frame *frame,
-                              struct operation o, uint32_t *restrict cells)
-{
-    struct mma_shape shape = mma_shape_of(o);
-    unsigned first = shape.a_operands + shape.b_operands;
-    for (unsigned half = 0; half < shape.rows / 8; half++, cells += 2 * WARP_LANES) {
-        const row *even = source_row(op, frame, first + (o.type == TYPE_F16 ? half : 2 * half));
-        const row *odd = o.type == TYPE_F16 ? even : source_row(op, frame, first + 2 * half + 1);
-        for (size_t lane = 0; lane < WARP_LANES; lane++) {
-            cells[2 * lane] = even->lane[lane];
-            cells[2 * lane + 1] = odd->lane[lane] >> (o.type == TYPE_F16 ? 16 : 0);
-        }
+    enum type half = type == TYPE_F16 ? TYPE_F16 : TYPE_BF16;
+    const int16_t bias = (int16_t)(float_one(half) >> format_of(half).fraction_bits);
+    int16_t highest = 0, lowest = INT16_MAX;
+    for (size_t i = 0; type == TYPE_TF32 && i < words; i++)
+        factors->exponents[i] = factors->words[i] >> 16 | ((factors->words[i] & 0xe000) != 0);
+    const half_word *from = (half_word *)(type == TYPE_TF32 ? factors->exponents : factors->words);
+    for (size_t i = 0; i < 2 * words; i++) {
+        int16_t magnitude = (int16_t)(from[i] & INT16_MAX);
+        int16_t field = (int16_t)(magnitude >> format_of(half).fraction_bits);
+        int16_t exponent = (int16_t)((field > 1 ? field : 1) + EXPONENT_BIAS - bias);
+        ((half_word *)factors->exponents)[i] = (int16_t)(exponent & -(magnitude != 0));
+        int16_t unless_zero = (int16_t)((magnitude - 1) & INT16_MAX);
+        highest = (int16_t)(field > highest ? field : highest);
+        lowest = (int16_t)(unless_zero < lowest ? unless_zero : lowest);
     }
+    if (type == TYPE_F16)
+        return highest <= 2 * bias;
+    return highest - bias <= ORDINARY_EXPONENT &&
+           (lowest >> format_of(half).fraction_bits) - bias >= -ORDINARY_EXPONENT;
 }
 
-ALWAYS_INLINE void write_cells(const struct row_op *op, const struct frame *frame, uint32_t active,
-                               struct operation o, const uint32_t *cells)
+ALWAYS_INLINE bool cells_are_ordinary(const uint32_t *cells, enum type type)
 {
-    for (unsigned half = 0; half < mma_shape_of(o).rows / 8; half++, cells += 2 * WARP_LANES) {
-        row even, odd;
-        for (size_t lane = 0; lane < WARP_LANES; lane++) {
-            odd.lane[lane] = cells[2 * lane + 1];
-            even.lane[lane] = cells[2 * lane] | (o.type == TYPE_F16 ? odd.lane[lane] << 16 : 0);
+    uint32_t highest = 0, lowest = UINT32_MAX;
+    for (size_t i = 0; i < CELLS; i++) {
+        uint32_t magnitude = (uint32_t)float_magnitude(type, cells[i]);
+        highest = magnitude > highest ? magnitude : highest;
+        lowest = smaller(magnitude - 1, lowest);
+    }
+    if (type == TYPE_F16)
+        return highest < float_infinity(type);
+    return highest < f32_bits(power_of_two(2 * ORDINARY_EXPONENT)) &&
+           lowest >= f32_bits(power_of_two(-2 * ORDINARY_EXPONENT));
+}
+
+/* For each cell of a row: the largest biased exponent of its even products and of its odd ones. */
+ALWAYS_INLINE void largest_exponents(struct mma_shape shape, const struct factors *factors,
+                                     size_t m, uint32_t *restrict pairs)
+{
+    typedef uint32_t columns __attribute__((vector_size(4 * MMA_COLUMNS), may_alias));
+    columns sums[MMA_MAX_DEPTH / MAX_PACKED];
+    size_t runs = shape.depth / shape.packed;
+#pragma GCC unroll 8
+    for (size_t run = 0; run < runs; run++)
+        sums[run] = *(const columns *)&factors->exponents[b_word(shape, run)] +
+                    factors->exponents[a_word(shape, m, run)];
+#pragma omp simd
+    for (size_t i = 0; i < sizeof(columns) / sizeof(half_word); i++) {
+        int16_t most = ((half_word *)sums)[i];
+#pragma GCC unroll 8
+        for (size_t run = 1; run < runs; run++) {
+            int16_t sum = ((half_word *)&sums[run])[i];
+            most = (int16_t)(sum > most ? sum : most);
         }
-        write_row(place_in(frame, op->dst[o.type == TYPE_F16 ? half : 2 * half]), &even, active);
-        if (o.type != TYPE_F16)
-            write_row(place_in(frame, op->dst[2 * half + 1]), &odd, active);
+        ((half_word *)pairs)[i] = most;
     }
 }
 
@@ -109,108 +84,189 @@ ALWAYS_INLINE float units_added(int32_t a, int32_t b, bool to_odd)
     return f32_value(truncated | (to_odd && error != 0));
 }
 
-ALWAYS_INLINE void multiply_row(struct operation o, const struct factors *a,
-                                const struct factors *b, const struct factors *c, unsigned m,
-                                uint32_t *restrict cells)
+ALWAYS_INLINE int32_t larger(int32_t a, int32_t b)
 {
-    struct mma_shape shape = mma_shape_of(o);
-#pragma omp simd simdlen(8)
-    for (size_t n = 0; n < MMA_COLUMNS; n++) {
-        size_t cell = (size_t)m * MMA_COLUMNS + n, row_start = a_index(shape, m, 0);
-        int32_t largest =
-            c->exponent[cell] > LOWEST_SUM_EXPONENT ? c->exponent[cell] : LOWEST_SUM_EXPONENT;
-#pragma GCC unroll 16
-        for (unsigned k = 0; k < shape.depth; k++) {
-            int32_t exponent =
-                a->exponent[row_start + a_index(shape, 0, k)] + b->exponent[b_index(shape, k) + n];
-            largest = exponent > largest ? exponent : largest;
-        }
-        float scale = power_of_two(MMA_FRACTION_BITS - largest);
-        int32_t units = 0;
-#pragma GCC unroll 16
-        for (unsigned k = 0; k < shape.depth; k++)
-            units += (int32_t)(a->value[row_start + a_index(shape, 0, k)] *
-                               b->value[b_index(shape, k) + n] * scale);
-        float sum = units_added(units, (int32_t)(c->value[cell] * scale), o.type == TYPE_F16) *
-                    power_of_two(largest - MMA_FRACTION_BITS);
-        cells[cell] = o.type == TYPE_F16 ? mma_zero_unsigned(o.type, f16_bits(sum)) : f32_bits(sum);
-    }
+    return a > b ? a : b;
 }
 
-ALWAYS_INLINE void multiply_floats(const struct row_op *op, const struct frame *frame,
-                                   uint32_t active, struct operation o)
+ALWAYS_INLINE int32_t exponent_of(float value)
 {
-    struct mma_shape shape = mma_shape_of(o);
-    _Alignas(CACHE_LINE) struct factors a, b, c;
-    _Alignas(CACHE_LINE) uint32_t cells[CELLS];
-    uint32_t unusual = 0;
-    for (unsigned i = 0; i < shape.a_operands; i++)
-        unusual |= factors_set(&a, i, source_row(op, frame, i), o.second_type, shape.packed);
-    for (unsigned i = 0; i < shape.b_operands; i++) {
-        row words;
-        columns_together(&words, source_row(op, frame, shape.a_operands + i));
-        unusual |= factors_set(&b, i, &words, o.second_type, shape.packed);
-    }
-    read_cells(op, frame, o, cells);
-    for (unsigned i = 0; i < CELLS; i++)
-        unusual |= factor_set(&c, i, o.type, cells[i], 2 * ORDINARY_EXPONENT);
-    if (unlikely(unusual)) {
-        generic_mma(op, frame, active);
-        return;
-    }
-    for (unsigned m = 0; m < shape.rows; m++)
-        multiply_row(o, &a, &b, &c, m, cells);
-    write_cells(op, frame, active, o, cells);
+    return (int32_t)(f32_bits(value) << 1 >> 24) - 127;
 }
 
-ALWAYS_INLINE void bytes_set(int32_t *restrict bytes, const row *words, enum type type)
+/* What turns a cell's terms into whole units. */
+ALWAYS_INLINE float cell_scale(enum type type, uint32_t bits, uint32_t pair)
 {
-    for (size_t e = 0; e < MAX_PACKED; e++)
-        EACH_LANE (lane)
-            bytes[e * WARP_LANES + lane] =
-                (int32_t)integer_field(type, words->lane[lane], 8 * e, 8);
+    float c = cell_value(type, bits);
+    int32_t largest = larger(exponent_of(c), -2 * ORDINARY_EXPONENT);
+    if (type == TYPE_F16)
+        largest = c == 0 ? largest : larger(largest, -14);
+    largest = larger(largest, larger(pair >> 16, pair & 0xffff) - 2 * EXPONENT_BIAS);
+    return power_of_two(MMA_FRACTION_BITS - largest);
 }
 
-/* The signs of the bytes, and saturation, are read from the operation as it runs. */
-ALWAYS_INLINE void multiply_bytes(const struct row_op *op, const struct frame *frame,
-                                  uint32_t active, struct operation o)
+/* In separate passes, each of which fits the host's registers. */
+ALWAYS_INLINE void add_aligned(struct operation o, const struct factors *factors,
+                               uint32_t *restrict cells)
 {
     struct mma_shape shape = mma_shape_of(o);
-    int32_t a[MAX_A_OPERANDS * MAX_PACKED * WARP_LANES],
-        b[MAX_B_OPERANDS * MAX_PACKED * WARP_LANES];
-    uint32_t cells[CELLS];
-    for (size_t i = 0; i < shape.a_operands; i++)
-        bytes_set(&a[i * MAX_PACKED * WARP_LANES], source_row(op, frame, i),
-                  op->operation.second_type);
-    for (size_t i = 0; i < shape.b_operands; i++) {
-        row words;
-        columns_together(&words, source_row(op, frame, shape.a_operands + i));
-        bytes_set(&b[i * MAX_PACKED * WARP_LANES], &words, mma_b_type(op->operation));
-    }
-    read_cells(op, frame, o, cells);
-    struct operation sum = {.flags = op->operation.flags & FLAG_SATFINITE ? FLAG_SAT : 0};
+    _Alignas(CACHE_LINE) uint32_t pairs[CELLS];
+    _Alignas(CACHE_LINE) float scales[CELLS];
+    _Alignas(CACHE_LINE) int32_t units[CELLS];
+    for (size_t m = 0; m < shape.rows; m++)
+        largest_exponents(shape, factors, m, &pairs[m * MMA_COLUMNS]);
+    for (size_t i = 0; i < CELLS; i++)
+        scales[i] = cell_scale(o.type, cells[i], pairs[i]);
     for (size_t m = 0; m < shape.rows; m++) {
-        size_t row_start = a_index(shape, m, 0);
 #pragma omp simd simdlen(8)
         for (size_t n = 0; n < MMA_COLUMNS; n++) {
-            int32_t products = 0;
-#pragma GCC unroll 32
-            for (unsigned k = 0; k < shape.depth; k++)
-                products += a[row_start + a_index(shape, 0, k)] * b[b_index(shape, k) + n];
-            cells[m * MMA_COLUMNS + n] =
-                integer_add(sum, cells[m * MMA_COLUMNS + n], (word)products);
+            int32_t sum = 0;
+#pragma GCC unroll 16
+            for (size_t k = 0; k < shape.depth; k++)
+                sum += (int32_t)(a_value(shape, factors, m, k) * b_value(shape, factors, k, n) *
+                                 scales[m * MMA_COLUMNS + n]);
+            units[m * MMA_COLUMNS + n] = sum;
         }
     }
-    write_cells(op, frame, active, o, cells);
+    for (size_t i = 0; i < CELLS; i++) {
+        int32_t c = (int32_t)(cell_value(o.type, cells[i]) * scales[i]);
+        float unit = f32_value(2 * f32_bits(1) - f32_bits(scales[i]));
+        float sum = units_added(units[i], c, o.type == TYPE_F16) * unit;
+        cells[i] = cell_bits(o.type, sum);
+    }
+}
+
+/* No less than the least normal f16, which is where a tensor core aligns anything smaller. */
+ALWAYS_INLINE float largest_value(const struct factors *factors, size_t first, size_t end,
+                                  unsigned packed)
+{
+    int32_t largest = (int32_t)f32_bits(0x1p-14f);
+    for (size_t i = first; i < end; i++)
+#pragma GCC unroll 2
+        for (unsigned place = 0; place < packed; place++)
+            largest =
+                larger(largest, float_magnitude(TYPE_F32, f32_bits(factors->values[place][i])));
+    return f32_value((uint32_t)largest);
+}
+
+enum { EXACT_BITS = 22 };
+
+/* Not 0 unless the value, of up to EXACT_BITS bits, is a multiple of 2^exponent. */
+ALWAYS_INLINE uint32_t remainder_bits(float value, int32_t exponent)
+{
+    float rounder = 0x1.8p23f * power_of_two(exponent);
+    return f32_bits(value + rounder - rounder - value);
+}
+
+ALWAYS_INLINE uint32_t remainders(const struct factors *factors, size_t first, size_t end,
+                                  unsigned packed, int32_t exponent)
+{
+    uint32_t any = 0;
+    for (size_t i = first; i < end; i++)
+#pragma GCC unroll 2
+        for (unsigned place = 0; place < packed; place++)
+            any |= remainder_bits(factors->values[place][i], exponent);
+    return any;
+}
+
+/* Whether every term is a whole number of units, so few that no way of adding them loses a bit.
+ * That holds for small integers and simple fractions, and saves most of the work. */
+ALWAYS_INLINE bool sums_are_exact(struct operation o, const struct factors *factors,
+                                  const uint32_t *cells)
+{
+    struct mma_shape shape = mma_shape_of(o);
+    size_t middle = b_word(shape, 0), end = word_count(shape);
+    /* Values that use their whole precision are known by a few of them. */
+    uint32_t sample = factors->words[0] | factors->words[middle - 1] | factors->words[middle] |
+                      factors->words[end - 1];
+    if (o.second_type != TYPE_BF16 &&
+        sample & (o.second_type == TYPE_F16 ? 0x10001 : 1 << TF32_PADDING))
+        return false;
+    int32_t c_bits = (int32_t)f32_bits(0x1p-14f);
+    for (size_t i = 0; i < CELLS; i++)
+        c_bits = larger(c_bits, float_magnitude(TYPE_F32, f32_bits(cell_value(o.type, cells[i]))));
+    float a = largest_value(factors, 0, middle, shape.packed), c = f32_value((uint32_t)c_bits);
+    float b = largest_value(factors, middle, end, shape.packed);
+    if (!(a < 0x1p16f && b < 0x1p16f && c < (o.type == TYPE_F16 ? 0x1p16f : 0x1p32f)))
+        return false;
+    int32_t unit = exponent_of((float)shape.depth * a * b + c) + 1 - EXACT_BITS;
+    int32_t a_unit = (unit + exponent_of(a) - exponent_of(b)) / 2;
+    uint32_t any = remainders(factors, 0, middle, shape.packed, a_unit) |
+                   remainders(factors, middle, end, shape.packed, unit - a_unit);
+    for (size_t i = 0; i < CELLS; i++)
+        any |= remainder_bits(cell_value(o.type, cells[i]), unit);
+    return !any;
+}
+
+/* With nothing to round, it does not matter whether the host fuses the two steps. */
+ALWAYS_INLINE float exact_fma(float a, float b, float c)
+{
+#ifdef FP_FAST_FMAF
+    return fmaf(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+/* Bytes come here too: floats hold their sums exactly, and hosts multiply floats faster. */
+ALWAYS_INLINE void add_exactly(struct operation o, const struct factors *factors, bool saturate,
+                               uint32_t *restrict cells)
+{
+    struct mma_shape shape = mma_shape_of(o);
+    for (size_t m = 0; m < shape.rows; m++, cells += MMA_COLUMNS) {
+#pragma omp simd simdlen(8)
+        for (size_t n = 0; n < MMA_COLUMNS; n++) {
+            float even = 0, odd = 0;
+#pragma GCC unroll 16
+            for (size_t k = 0; k < shape.depth; k += 2) {
+                even =
+                    exact_fma(a_value(shape, factors, m, k), b_value(shape, factors, k, n), even);
+                odd = exact_fma(a_value(shape, factors, m, k + 1),
+                                b_value(shape, factors, k + 1, n), odd);
+            }
+            if (o.type == TYPE_S32) {
+                uint32_t c = cells[n], added = (uint32_t)(int32_t)(even + odd), sum = c + added;
+                uint32_t overflowed = (sum ^ c) & (sum ^ added) & (uint32_t)saturate << 31;
+                cells[n] = overflowed ? INT32_MAX + (c >> 31) : sum;
+            } else {
+                cells[n] = cell_bits(o.type, even + odd + cell_value(o.type, cells[n]));
+            }
+        }
+    }
+}
+
+ALWAYS_INLINE void find_bytes(struct factors *factors, size_t first, size_t end, enum type type)
+{
+    if (is_signed(type))
+        find_values(factors, first, end, TYPE_S8, MAX_PACKED);
+    else
+        find_values(factors, first, end, TYPE_U8, MAX_PACKED);
 }
 
 ALWAYS_INLINE void run(const struct row_op *op, const struct frame *frame, uint32_t active,
                        struct operation o)
 {
-    if (o.type == TYPE_S32)
-        multiply_bytes(op, frame, active, o);
-    else
-        multiply_floats(op, frame, active, o);
+    struct mma_shape shape = mma_shape_of(o);
+    struct factors factors;
+    _Alignas(CACHE_LINE) uint32_t cells[CELLS];
+    read_words(op, frame, shape, factors.words);
+    read_cells(op, frame, o, cells);
+    if (o.type == TYPE_S32) {
+        find_bytes(&factors, 0, b_word(shape, 0), op->operation.second_type);
+        find_bytes(&factors, b_word(shape, 0), word_count(shape), mma_b_type(op->operation));
+    } else {
+        find_values(&factors, 0, word_count(shape), o.second_type, shape.packed);
+    }
+    if (o.type == TYPE_S32 || sums_are_exact(o, &factors, cells)) {
+        add_exactly(o, &factors, op->operation.flags & FLAG_SATFINITE, cells);
+    } else if (find_exponents(&factors, word_count(shape), o.second_type) &&
+               cells_are_ordinary(cells, o.type)) {
+        add_aligned(o, &factors, cells);
+    } else {
+        generic_mma(op, frame, active);
+        return;
+    }
+    write_cells(op, frame, active, o, cells);
 }
 
 // clang-format off

@@ -105,7 +105,7 @@ static uint64_t random_amount(uint64_t *state, unsigned corner, bool cornered)
  */
 static uint64_t matrix_element(uint64_t *state, enum type type, unsigned source, unsigned warp)
 {
-    static const int spreads[] = {1, 3, 10, 28};
+    static const int spreads[] = {3, 2, 10, 28};
     int scales[] = {0, 0, type == TYPE_F16 ? -13 : -68, type == TYPE_F16 ? 6 : 61};
     uint64_t zeros = warp / 16 == 1 ? 4 : warp / 16 == 2 ? 7 : 0, corners = warp / 16 == 3 ? 32 : 0;
     if (corners && random_below(state, corners) == 0)
@@ -115,7 +115,11 @@ static uint64_t matrix_element(uint64_t *state, enum type type, unsigned source,
     int spread = spreads[warp % 4], scale = scales[warp / 4 % 4];
     /* C is the scale of a product, which only f32 beside wide factors can reach. */
     scale *= type == TYPE_F32 && random_below(state, 2) ? 2 : 1;
-    return float_with_exponent(state, type, scale + (int)random_below(state, spread) - spread / 2);
+    uint64_t value =
+        float_with_exponent(state, type, scale + (int)random_below(state, spread) - spread / 2);
+    /* Some warps have values so short that their sums are exact, or nearly. */
+    unsigned kept = warp % 4 == 0 ? 1 + warp / 4 % 7 : format_of(type).fraction_bits;
+    return value & ~low_bits(format_of(type).fraction_bits - kept);
 }
 
 static uint64_t element_value(struct column column, enum type type, unsigned thread,

@@ -1,5 +1,6 @@
 /* Every vector handler, at every width that this host runs, against the generic one. */
 #include "isa/lanes/handlers.h"
+#include "isa/lanes/formats.h"
 #include "tests/isa/lanes/rig.h"
 #include "tests/support.h"
 #include "util/bits.h"
@@ -47,6 +48,40 @@ START_TEST(agree_with_the_generic_handler)
         }
     }
     free(forms.items);
+}
+END_TEST
+
+/* Two elements of `type`, or one of 32 bits: integers of up to `bits` bits, times 2^exponent. */
+static uint32_t short_values(uint64_t *seed, enum type type, unsigned bits, int exponent)
+{
+    uint32_t packed = 0;
+    for (unsigned at = 0; at < 32; at += bits_of(type)) {
+        int whole = (int)(random_next(seed) & low_bits(bits + 1)) - (1 << bits);
+        packed |= (uint32_t)from_float(type, ldexpf((float)whole, exponent)) << at;
+    }
+    return packed;
+}
+
+START_TEST(mma_agrees_on_both_sides_of_where_sums_become_exact)
+{
+    static const char *const texts[] = {"mma.m16n8k16.f32.f16", "mma.m16n8k16.f16.f16",
+                                        "mma.m16n8k8.f32.bf16", "mma.m16n8k8.f32.tf32"};
+    uint64_t seed = 1;
+    for (unsigned round = 0; round < 2000; round++) {
+        struct form form = form_of(texts[round % COUNT_OF(texts)]);
+        struct rig rig;
+        rig_prepare(&rig, &form);
+        unsigned bits = random_next(&seed) % 11, c_bits = random_next(&seed) % 24;
+        int exponent = (int)(random_next(&seed) % 30) - 22;
+        int c_exponent = 2 * exponent + (int)(random_next(&seed) % 12) - 4;
+        for (unsigned i = 0; i < form.sources; i++)
+            EACH_LANE (lane)
+                rig.sources[i][0].lane[lane] =
+                    i < form.sources - form.destinations
+                        ? short_values(&seed, form.operation.second_type, bits, exponent)
+                        : short_values(&seed, form.operation.type, c_bits, c_exponent);
+        compare_widths(&form, &rig, UINT32_MAX);
+    }
 }
 END_TEST
 
@@ -129,6 +164,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, agree_with_the_generic_handler);
+    tcase_add_test(tests, mma_agrees_on_both_sides_of_where_sums_become_exact);
     tcase_add_test(tests, leave_inactive_lanes_alone);
     tcase_add_test(tests, every_hot_handler_is_chosen_for_its_operation);
     tcase_add_test(tests, the_spellings_of_compilers_are_hot);
