@@ -74,7 +74,7 @@ static const struct {
     {"compare", "setp." COMPARED "{" FTZ ".{f16,f32},.bf16,.f64}"},
     {"compare", "setp." COMPARED "{" FTZ ".f16x2,.bf16x2} +"},
     {"compare", "setp.lt.{and,or,xor}.{s32,u64,f16x2,f32,f64} +"},
-    {"compare", "set." COMPARED ".{f32.f32,u32.f32,f16x2.f16x2}"},
+    {"compare", "set.{eq,ne,lt,le,gt,equ,neu,ltu,gtu,geu,num,nan}.{f32.f32,u32.f32,f16x2.f16x2}"},
     {"compare", "set.lt.{and,or,xor}.{u32.s32,f32.f32,u32.f16x2,f16.f16}"},
     {"compare", "set.ge.{f16,bf16,f32,u32,s32}.{" INT ",f32,f64}"},
     {"compare", "set.ne.{f16,bf16,f32,u32,s32}." BIT},
