@@ -1,104 +1,16 @@
-/* A join's region is the code between it and the branches that it immediately post-dominates.
- * Regions nest. Every edge into one passes a bssy and every edge to its join a bsync, so loops and
- * gotos need no case of their own, and one register serves each depth. */
+/* An edge into a join's region passes a bssy, an edge to the join a bsync, and any other edge out
+ * of it a break. So loops and gotos need no case of their own, and one register serves each depth.
+ */
 #include "isa/passes/convergence.h"
 
 #include "isa/passes/joins.h"
 #include "util/bits.h"
 
-enum { DEEPEST = 128 }; /* regions inside so many others leave their lanes to the outer joins */
-
-/* A region goes by the number of its join. */
-struct regions {
-    struct flow flow;
-    struct graph joins;
-    uint32_t *innermost; /* by block: the region that holds it, or NO_NODE */
-    uint32_t *outer;     /* by region: the one around it, or NO_NODE */
-    uint32_t *shortcut;  /* by region: some region around it, or itself */
-    uint32_t *depth;     /* by region: 1 for an outermost one; 0 if the block joins nothing */
+/* What an edge does to the barriers, which are counted from the outermost. */
+struct crossing {
+    uint32_t held, kept; /* before and after its breaks */
+    bool joins;          /* it then waits at the innermost of those kept */
 };
-
-static uint32_t outermost(struct regions *regions, uint32_t region)
-{
-    uint32_t *shortcut = regions->shortcut;
-    while (shortcut[region] != region)
-        region = shortcut[region] = shortcut[shortcut[region]];
-    return region;
-}
-
-/* Claims what a branch reaches before its join. A region that it meets is swallowed whole. */
-static void grow_region(struct regions *regions, uint32_t branch, uint32_t join)
-{
-    LIST(uint32_t) stack = {0};
-    regions->shortcut[join] = join;
-    *LIST_ADD(stack) = branch;
-    while (stack.count) {
-        uint32_t block = stack.items[--stack.count];
-        if (block == join)
-            continue;
-        if (regions->innermost[block] == NO_NODE) {
-            regions->innermost[block] = join;
-            EACH_NEIGHBOUR (next, regions->joins.before, block)
-                *LIST_ADD(stack) = next;
-            continue;
-        }
-        uint32_t inner = outermost(regions, regions->innermost[block]);
-        if (inner != join) {
-            regions->outer[inner] = regions->shortcut[inner] = join;
-            *LIST_ADD(stack) = inner;
-        }
-    }
-    free(stack.items);
-}
-
-static uint32_t depth_of(const struct regions *regions, uint32_t region)
-{
-    return region == NO_NODE ? 0 : regions->depth[region];
-}
-
-static void find_regions(struct regions *regions)
-{
-    const struct graph *joins = &regions->joins;
-    uint32_t *join_of = graph_dominators(joins), root = joins->nodes - 1;
-    edge_list pairs = {0};
-    for (uint32_t block = 0; block < root; block++)
-        if (neighbour_count(joins->before, block) > 1 && join_of[block] < root)
-            *LIST_ADD(pairs) = (struct edge){join_of[block], block};
-    struct neighbours branches = neighbours_build(joins->nodes, &pairs);
-
-    /* Postorder has a join ahead of those that post-dominate it. */
-    for (uint32_t i = 0; i < joins->reached; i++)
-        EACH_NEIGHBOUR (branch, branches, joins->postorder[i])
-            grow_region(regions, branch, joins->postorder[i]);
-    for (uint32_t i = joins->reached; i--;) {
-        uint32_t join = joins->postorder[i];
-        if (neighbour_count(branches, join))
-            regions->depth[join] = depth_of(regions, regions->outer[join]) + 1;
-    }
-    neighbours_free(&branches);
-    free(pairs.items);
-    free(join_of);
-}
-
-static uint32_t barriers_in(const struct regions *regions, uint32_t region)
-{
-    return min_u64(depth_of(regions, region), DEEPEST);
-}
-
-enum { THROUGH_BSYNC = DEEPEST + 1 };
-
-/* How many of the barriers that a block needs are set already along an edge, or THROUGH_BSYNC. */
-static uint32_t barriers_along(const struct regions *regions, uint32_t from, uint32_t to)
-{
-    uint32_t region = regions->innermost[from];
-    if (!graph_reaches(&regions->flow.graph, from))
-        return DEEPEST;
-    EACH_NEIGHBOUR (next, regions->joins.before, from)
-        if (next == to)
-            return region == to && regions->depth[to] <= DEEPEST ? THROUGH_BSYNC
-                                                                 : barriers_in(regions, region);
-    return 0; /* an early exit starts afresh */
-}
 
 /* What stands before a block: its bsync if it is a join, then a ladder of bssy that ends at the
  * block itself. Each edge comes in at the rung that it needs. */
@@ -107,12 +19,14 @@ struct doorstep {
 };
 
 struct jump {
-    uint32_t insn, block, barriers;
+    uint32_t insn, block;
+    struct crossing crossing;
 };
 
 struct rewrite {
-    const struct regions *regions;
     struct kernel *kernel;
+    struct flow flow;
+    struct joins joins;
     __typeof__(((struct kernel *)0)->insns) insns;
     struct doorstep *doorsteps;
     LIST(struct jump) jumps;
@@ -120,24 +34,43 @@ struct rewrite {
     uint32_t first_barrier;
 };
 
+static uint32_t barriers_in(const struct rewrite *rewrite, uint32_t block)
+{
+    return nest_depth(&rewrite->joins.regions, rewrite->joins.regions.innermost[block]);
+}
+
+static struct crossing crossing_of(const struct rewrite *rewrite, uint32_t from, uint32_t to)
+{
+    const struct nest *regions = &rewrite->joins.regions;
+    uint32_t region = regions->innermost[from], held = nest_depth(regions, region);
+    if (!graph_reaches(&rewrite->flow.graph, from))
+        return (struct crossing){.kept = barriers_in(rewrite, to)};
+    if (rewrite->joins.ends[to]) /* exiting does what a break would */
+        return (struct crossing){0};
+    if (regions->depth[to] && nest_common(regions, region, to) == to)
+        return (struct crossing){held, regions->depth[to], true};
+    return (struct crossing){
+        held, nest_depth(regions, nest_common(regions, region, regions->innermost[to]))};
+}
+
 static struct insn *add_hidden(struct rewrite *rewrite, enum op op, uint32_t block)
 {
-    const struct insn *near = &rewrite->kernel->insns.items[rewrite->regions->flow.first[block]];
+    const struct insn *near = &rewrite->kernel->insns.items[rewrite->flow.first[block]];
     struct insn *insn = LIST_ADD(rewrite->insns);
     *insn = (struct insn){
         .operation.op = op, .no_issue = true, .source = near->source, .line = near->line};
     return insn;
 }
 
-static void aim_last_jump(struct rewrite *rewrite, uint32_t block, uint32_t barriers)
+static void aim_last_jump(struct rewrite *rewrite, uint32_t block, struct crossing crossing)
 {
-    *LIST_ADD(rewrite->jumps) = (struct jump){rewrite->insns.count - 1, block, barriers};
+    *LIST_ADD(rewrite->jumps) = (struct jump){rewrite->insns.count - 1, block, crossing};
 }
 
-static void add_jump(struct rewrite *rewrite, uint32_t block, uint32_t barriers)
+static void add_jump(struct rewrite *rewrite, uint32_t block, struct crossing crossing)
 {
     add_hidden(rewrite, OP_BRA, block)->src[0].kind = OPERAND_LABEL;
-    aim_last_jump(rewrite, block, barriers);
+    aim_last_jump(rewrite, block, crossing);
 }
 
 static struct operand barrier_at(struct rewrite *rewrite, uint32_t level)
@@ -147,33 +80,48 @@ static struct operand barrier_at(struct rewrite *rewrite, uint32_t level)
     return operand_register(TYPE_U32, index);
 }
 
+/* With a branch, they are for the lanes that are about to take it. */
+static void add_breaks(struct rewrite *rewrite, uint32_t block, struct crossing crossing,
+                       const struct insn *branch)
+{
+    for (uint32_t level = crossing.held; level-- > crossing.kept;) {
+        struct insn *insn = add_hidden(rewrite, OP_BREAK, block);
+        insn->dst[insn->destinations++] = insn->src[0] = barrier_at(rewrite, level);
+        if (branch) {
+            insn->guard = branch->guard;
+            insn->same_slot = branch->same_slot;
+            insn->no_issue = !branch->same_slot;
+        }
+    }
+}
+
 static void add_doorstep(struct rewrite *rewrite, uint32_t block)
 {
-    const struct regions *regions = rewrite->regions;
-    const struct flow *flow = &regions->flow;
-    uint32_t needed = barriers_in(regions, regions->innermost[block]);
-    bool joins = regions->depth[block] && regions->depth[block] <= DEEPEST;
-    uint32_t after_bsync = joins ? regions->depth[block] - 1 : needed;
-    uint32_t lowest = block ? after_bsync : 0;
+    const struct flow *flow = &rewrite->flow;
+    uint32_t needed = barriers_in(rewrite, block), joined = rewrite->joins.regions.depth[block];
+    uint32_t lowest = !block ? 0 : joined ? joined - 1 : needed;
     EACH_NEIGHBOUR (from, flow->graph.before, block)
-        lowest = min_u64(lowest, barriers_along(regions, from, block));
+        lowest = min_u64(lowest, crossing_of(rewrite, from, block).kept);
 
     if (!block || (graph_reaches(&flow->graph, block - 1) &&
                    insn_falls_through(flow_last(flow, block - 1)))) {
-        uint32_t falling = block ? barriers_along(regions, block - 1, block) : 0;
-        if (falling != (joins ? THROUGH_BSYNC : lowest))
+        struct crossing falling =
+            block ? crossing_of(rewrite, block - 1, block) : (struct crossing){0};
+        add_breaks(rewrite, block, falling, NULL);
+        if (joined ? !falling.joins : falling.kept != lowest)
             add_jump(rewrite, block, falling);
     }
-    if (joins) {
+    if (joined) {
         rewrite->doorsteps[block].bsync = rewrite->insns.count;
-        add_hidden(rewrite, OP_BSYNC, block)->src[0] = barrier_at(rewrite, after_bsync);
-        if (after_bsync != lowest)
-            add_jump(rewrite, block, after_bsync);
+        add_hidden(rewrite, OP_BSYNC, block)->src[0] = barrier_at(rewrite, joined - 1);
+        if (joined - 1 != lowest)
+            add_jump(rewrite, block, (struct crossing){.kept = joined - 1});
     }
     for (uint32_t level = lowest; level < needed; level++) {
         struct insn *bssy = add_hidden(rewrite, OP_BSSY, block);
         bssy->dst[bssy->destinations++] = barrier_at(rewrite, level);
     }
+    rewrite->doorsteps[block].block = rewrite->insns.count;
 }
 
 /* Whether the instruction's result can show what another thread has done since last time. */
@@ -187,7 +135,7 @@ static bool polls(const struct insn *insn)
 /* Every cycle through an instruction has a backward branch across it. */
 static bool closes_polling_loop(const struct rewrite *rewrite, uint32_t block)
 {
-    const struct flow *flow = &rewrite->regions->flow;
+    const struct flow *flow = &rewrite->flow;
     const struct insn *last = flow_last(flow, block);
     return last->operation.op == OP_BRA &&
            rewrite->polls_before[last->src[0].index] <
@@ -197,58 +145,31 @@ static bool closes_polling_loop(const struct rewrite *rewrite, uint32_t block)
 
 static void add_block(struct rewrite *rewrite, uint32_t block)
 {
-    const struct flow *flow = &rewrite->regions->flow;
+    const struct flow *flow = &rewrite->flow;
     const struct insn *insns = rewrite->kernel->insns.items, *last = flow_last(flow, block);
     const struct insn *last_slot = last;
     while (last_slot->same_slot && last_slot > insns)
         last_slot--;
+    bool branches = last->operation.op == OP_BRA;
+    uint32_t target = branches ? flow->block_of[last->src[0].index] : 0;
+    struct crossing taken = branches ? crossing_of(rewrite, block, target) : (struct crossing){0};
     for (const struct insn *insn = insns + flow->first[block]; insn <= last; insn++) {
         if (insn == last_slot && closes_polling_loop(rewrite, block))
             add_hidden(rewrite, OP_YIELD, block);
+        if (insn == last)
+            add_breaks(rewrite, block, taken, last);
         *LIST_ADD(rewrite->insns) = *insn;
     }
-    if (last->operation.op == OP_BRA) {
-        uint32_t target = flow->block_of[last->src[0].index];
-        aim_last_jump(rewrite, target, barriers_along(rewrite->regions, block, target));
-    }
+    if (branches)
+        aim_last_jump(rewrite, target, taken);
 }
 
 static uint32_t jump_target(const struct rewrite *rewrite, const struct jump *jump)
 {
-    const struct regions *regions = rewrite->regions;
     const struct doorstep *doorstep = &rewrite->doorsteps[jump->block];
-    if (jump->block == regions->flow.graph.nodes)
-        return rewrite->insns.count;
-    if (jump->barriers == THROUGH_BSYNC)
-        return doorstep->bsync;
-    uint32_t needed = barriers_in(regions, regions->innermost[jump->block]);
-    return doorstep->block - (needed - min_u64(jump->barriers, needed));
-}
-
-static void rewrite_code(struct kernel *kernel, const struct regions *regions)
-{
-    const struct flow *flow = &regions->flow;
-    struct rewrite rewrite = {.regions = regions,
-                              .kernel = kernel,
-                              .doorsteps = NEW_ARRAY(struct doorstep, flow->graph.nodes + 1),
-                              .polls_before = NEW_ARRAY(uint32_t, kernel->insns.count + 1),
-                              .first_barrier = kernel->registers};
-    for (size_t i = 0; i < kernel->insns.count; i++)
-        rewrite.polls_before[i + 1] = rewrite.polls_before[i] + polls(&kernel->insns.items[i]);
-    LIST_RESERVE(rewrite.insns, kernel->insns.count + flow->graph.nodes);
-    for (uint32_t block = 0; block < flow->graph.nodes; block++) {
-        if (graph_reaches(&flow->graph, block))
-            add_doorstep(&rewrite, block);
-        rewrite.doorsteps[block].block = rewrite.insns.count;
-        add_block(&rewrite, block);
-    }
-    EACH_ITEM (jump, rewrite.jumps)
-        rewrite.insns.items[jump->insn].src[0].index = jump_target(&rewrite, jump);
-    free(kernel->insns.items);
-    kernel->insns = rewrite.insns;
-    free(rewrite.jumps.items);
-    free(rewrite.polls_before);
-    free(rewrite.doorsteps);
+    return jump->crossing.joins
+               ? doorstep->bsync
+               : doorstep->block - (barriers_in(rewrite, jump->block) - jump->crossing.kept);
 }
 
 /* An atomic whose result nothing reads cannot be a spin, and nothing need wait for it. */
@@ -274,18 +195,28 @@ static void discard_unread_atomics(struct kernel *kernel)
 void kernel_add_convergence(struct kernel *kernel)
 {
     discard_unread_atomics(kernel);
-    struct regions regions = {.flow = flow_build(kernel)};
-    regions.joins = joins_graph(&regions.flow);
-    regions.innermost = nodes_filled(regions.joins.nodes, NO_NODE);
-    regions.outer = nodes_filled(regions.joins.nodes, NO_NODE);
-    regions.shortcut = NEW_ARRAY(uint32_t, regions.joins.nodes);
-    regions.depth = NEW_ARRAY(uint32_t, regions.joins.nodes);
-    find_regions(&regions);
-    rewrite_code(kernel, &regions);
-    free(regions.innermost);
-    free(regions.outer);
-    free(regions.shortcut);
-    free(regions.depth);
-    graph_free(&regions.joins);
-    flow_free(&regions.flow);
+    struct rewrite rewrite = {kernel, flow_build(kernel), .first_barrier = kernel->registers};
+    uint32_t blocks = rewrite.flow.graph.nodes;
+    rewrite.joins = joins_find(&rewrite.flow);
+    rewrite.doorsteps = NEW_ARRAY(struct doorstep, blocks + 1);
+    rewrite.polls_before = NEW_ARRAY(uint32_t, kernel->insns.count + 1);
+    for (size_t i = 0; i < kernel->insns.count; i++)
+        rewrite.polls_before[i + 1] = rewrite.polls_before[i] + polls(&kernel->insns.items[i]);
+
+    LIST_RESERVE(rewrite.insns, kernel->insns.count + blocks);
+    for (uint32_t block = 0; block < blocks; block++) {
+        add_doorstep(&rewrite, block);
+        add_block(&rewrite, block);
+    }
+    rewrite.doorsteps[blocks].block = rewrite.insns.count;
+    EACH_ITEM (jump, rewrite.jumps)
+        rewrite.insns.items[jump->insn].src[0].index = jump_target(&rewrite, jump);
+    free(kernel->insns.items);
+    kernel->insns = rewrite.insns;
+
+    free(rewrite.jumps.items);
+    free(rewrite.polls_before);
+    free(rewrite.doorsteps);
+    joins_free(&rewrite.joins);
+    flow_free(&rewrite.flow);
 }

@@ -19,6 +19,19 @@ static bool *find_block_starts(const struct kernel *kernel)
     return starts;
 }
 
+/* Without the edges of code that nothing reaches, so that no pass need ask. */
+static struct graph reachable_graph(uint32_t blocks, edge_list *edges)
+{
+    struct graph whole = graph_build(blocks, edges, 0);
+    size_t kept = 0;
+    EACH_ITEM (edge, *edges)
+        if (graph_reaches(&whole, edge->from))
+            edges->items[kept++] = *edge;
+    edges->count = kept;
+    graph_free(&whole);
+    return graph_build(blocks, edges, 0);
+}
+
 struct flow flow_build(const struct kernel *kernel)
 {
     size_t count = kernel->insns.count;
@@ -46,7 +59,7 @@ struct flow flow_build(const struct kernel *kernel)
         if (taken < blocks && taken != next)
             *LIST_ADD(edges) = (struct edge){block, taken};
     }
-    flow.graph = graph_build(blocks, &edges, 0);
+    flow.graph = reachable_graph(blocks, &edges);
     flow.component = graph_components(&flow.graph);
     free(edges.items);
     return flow;

@@ -49,6 +49,13 @@ static inline bool graph_reaches(const struct graph *graph, uint32_t node)
     return graph->pre_number[node] != NO_NODE;
 }
 
+/* Whether the search reached `node` by way of `ancestor`, which it must have reached. */
+static inline bool graph_descends(const struct graph *graph, uint32_t node, uint32_t ancestor)
+{
+    return graph->pre_number[node] >= graph->pre_number[ancestor] &&
+           graph->post_number[node] <= graph->post_number[ancestor];
+}
+
 /* A new array of immediate dominators. The root has itself, and an unreached node NO_NODE. */
 uint32_t *graph_dominators(const struct graph *graph);
 

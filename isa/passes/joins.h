@@ -2,8 +2,14 @@
 #pragma once
 
 #include "isa/passes/flow.h"
+#include "isa/passes/nest.h"
 
-/* The flow graph without its early exits, which would otherwise put every join at the kernel's end.
- * Edges point backwards, from a root numbered after the last block, so that its dominators are the
- * post-dominators: `before` lists a block's successors. */
-struct graph joins_graph(const struct flow *flow);
+/* A branch's join is its immediate post-dominator, once early exits and the ways out of loops are
+ * set aside. A join's region is the code between its branches and itself. */
+struct joins {
+    struct nest regions;
+    bool *ends; /* by block: lanes that enter it do nothing more but exit, or are sure to fault */
+};
+
+struct joins joins_find(const struct flow *flow);
+void joins_free(struct joins *joins);

@@ -90,8 +90,7 @@ static bool find_live_out(struct liveness *liveness)
         while (stack.count) {
             uint32_t block = stack.items[--stack.count];
             EACH_NEIGHBOUR (from, flow->graph.before, block) {
-                if (seen[from] == cell || !graph_reaches(&flow->graph, from) ||
-                    flow_rank(flow, from) < earliest)
+                if (seen[from] == cell || flow_rank(flow, from) < earliest)
                     continue;
                 seen[from] = cell;
                 *LIST_ADD(pairs) = (struct edge){from, cell};

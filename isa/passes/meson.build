@@ -4,6 +4,7 @@ core_sources += files(
   'graph.c',
   'joins.c',
   'liveness.c',
+  'nest.c',
   'packing.c',
   'pressure.c',
 )

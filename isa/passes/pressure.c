@@ -21,11 +21,11 @@ struct pressure {
 };
 
 /* Whether the instruction only gives another name to what hardware reads from a constant bank, an
- * immediate or a barrier register. */
+ * immediate or a special register. */
 static bool is_free(const struct kernel *kernel, const struct insn *insn, const uint8_t *residence)
 {
     switch (insn->operation.op) {
-    case OP_BSSY: return true;
+
     case OP_LD:
         return insn->operation.space == SPACE_PARAM && insn->at[0].base.kind != OPERAND_REGISTER;
     case OP_MOV:
@@ -62,9 +62,9 @@ bool kernel_estimate_registers(struct kernel *kernel, struct error *error)
     EACH_ITEM (insn, kernel->insns) {
         for (unsigned d = 0; d < MAX_DESTINATIONS; d++) {
             EACH_CELL (cell, kernel, insn->dst[d]) {
-                bool once = !residence[cell] || insn->operation.op == OP_BSSY;
-                bool elsewhere =
-                    insn->dst[d].type == TYPE_PRED || (once && is_free(kernel, insn, residence));
+                bool barrier = op_table[insn->operation.op].timing == TIMING_BRANCH;
+                bool elsewhere = insn->dst[d].type == TYPE_PRED || barrier ||
+                                 (!residence[cell] && is_free(kernel, insn, residence));
                 residence[cell] = elsewhere ? ELSEWHERE : IN_REGISTER;
             }
         }

@@ -20,8 +20,8 @@ static struct module *read_body(file_reader *reader, const char *body)
 
 #define P "setp.eq.u32 p, 0, n; "
 
-/* In the outlines, ( is bssy, ) is bsync, y a yield, j a jump that the pass added, b one of the
- * kernel's own, x an exit or trap, and . anything else. */
+/* In the outlines, ( is bssy, ) is bsync, ! a break, y a yield, j a jump that the pass added, b one
+ * of the kernel's own, x an exit or trap, and . anything else. */
 static const char *const outlines[][2] = {
     /* if, if-else, and two in a row, which do not nest */
     {P "@p bra e; nop; e: nop", ".(b.).x"},
@@ -35,7 +35,9 @@ static const char *const outlines[][2] = {
     /* nor does it, a trap or a return after some work keep the others apart */
     {P "@p bra e; @p bra r; nop; e: nop; r: exit", ".(bb.).x"},
     {P "@p bra e; @p bra t; @p bra t; e: nop; exit; t: nop; trap", ".(bbb).x.x"},
-    {P "@p bra e; @p bra s; nop; exit; s: nop; e: nop", ".(bb.x.).x"},
+    {P "@p bra e; @p bra s; nop; exit; s: nop; e: nop", ".(bb!.x.).x"},
+    /* lanes that break out of a loop are not waited for within it */
+    {P "l: nop; @p bra e; @p bra o; nop; e: nop; bra l; o: nop", ".(.(b!b.).b).x"},
     /* a loop that only exit leaves */
     {P "l: @p exit; @p bra e; nop; e: nop; bra l", ".x(b.).b"},
     /* only loops that read what others write yield */
@@ -46,8 +48,9 @@ static const char *const outlines[][2] = {
 
 START_TEST(barriers_stand_at_joins)
 {
-    static const char letters[OP_COUNT] = {[OP_BSSY] = '(', [OP_BSYNC] = ')', [OP_YIELD] = 'y',
-                                           [OP_BRA] = 'b',  [OP_EXIT] = 'x',  [OP_TRAP] = 'x'};
+    static const char letters[OP_COUNT] = {
+        [OP_BSSY] = '(', [OP_BSYNC] = ')', [OP_BREAK] = '!', [OP_YIELD] = 'y',
+        [OP_BRA] = 'b',  [OP_EXIT] = 'x',  [OP_TRAP] = 'x'};
     struct module *module = read_body(kir_read, outlines[_i][0]);
     struct text outline = {0};
     EACH_ITEM (insn, module->entries.items[0].kernel->insns) {
@@ -88,22 +91,25 @@ static char *random_body(uint64_t *random)
 
 /* One thread's walk: a digest of the lines that it ran and of what they computed. On the way,
  * `joins` learns which bsync each bssy leads to, which must never change. */
-static uint64_t walk(const struct kernel *kernel, uint64_t random, uint32_t *joins)
+static uint64_t walk(const struct kernel *kernel, uint64_t thread, uint32_t *joins)
 {
     uint32_t registers[MOST_REGISTERS] = {0}, armed_at[MOST_REGISTERS] = {0};
     uint64_t digest = 0;
     for (uint32_t at = 0, steps = 0; steps < STEPS;) {
         const struct insn *insn = &kernel->insns.items[at++];
         const struct operand *source = &insn->src[0], *result = &insn->dst[0];
+        bool skips = scramble(thread * STEPS + steps) % 2; /* a break agrees with its branch */
         if (!insn->no_issue)
             digest = scramble(digest + insn->line + steps++);
-        if (insn->guard.kind != OPERAND_NONE && random_next(&random) % 2)
+        if (insn->guard.kind != OPERAND_NONE && skips)
             continue;
         if (insn->operation.op == OP_EXIT)
             break;
         if (insn->operation.op == OP_BRA) {
             at = source->index;
         } else if (insn->operation.op == OP_BSSY) {
+            if (armed_at[result->index])
+                ck_abort_msg("the bssy at %u abandons a barrier", at - 1);
             registers[result->index] = armed_at[result->index] = at;
         } else if (insn->operation.op == OP_BSYNC) {
             uint32_t bssy = armed_at[source->index];
@@ -111,10 +117,16 @@ static uint64_t walk(const struct kernel *kernel, uint64_t random, uint32_t *joi
                 ck_abort_msg("the bsync at %u has no barrier of its own", at - 1);
             joins[bssy] = at;
             armed_at[source->index] = 0;
+        } else if (insn->operation.op == OP_BREAK) {
+            if (!armed_at[source->index] || result->index != source->index)
+                ck_abort_msg("the break at %u has no barrier", at - 1);
+            armed_at[source->index] = 0;
         } else if (insn->operation.op == OP_ADD) {
             for (unsigned word = 0; word < type_words(result->type); word++) {
                 uint32_t value = source->kind == OPERAND_REGISTER ? registers[source->index + word]
                                                                   : source->value + word;
+                if (armed_at[result->index + word])
+                    ck_abort_msg("the add at %u overwrites a barrier", at - 1);
                 digest += registers[result->index + word] = value * 3 + insn->src[1].value;
             }
         }
