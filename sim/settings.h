@@ -40,7 +40,7 @@
     X(sm, barrier_warp_cycles,     REAL,  0, 1e4,         "the barrier unit's time for each arriving warp")            \
     X(sm, sfu_queue,               COUNT, 1, 64,          "special-function instructions that a scheduler can have waiting")\
     X(sm, adu_interval,            REAL,  0, 1e4,         "of the unit that all schedulers share for constant, redux and match")\
-    X(sm, match_cycles,            COUNT, 0, 1e4,         "added to the latency of match by each distinct value")      \
+    X(sm, replay_cycles,           COUNT, 0, 1e4,         "added to a match or constant load by each distinct value")  \
     X(shared, bytes,               COUNT, 0, 1 << 24,     "shared memory of an SM, at most")                           \
     X(shared, unit,                COUNT, 1, 65536,       "shared memory is given to a block in multiples of this")    \
     X(shared, reserved_bytes,      COUNT, 0, 65536,       "shared memory that the system takes for each block")        \

@@ -47,7 +47,7 @@ measured:
   sm.barrier_cycles: 12
   sm.barrier_warp_cycles: 2
   sm.adu_interval: 2
-  sm.match_cycles: 11
+  sm.replay_cycles: 11
   shared.latency: 23
   lsu.interval: 1
   lsu.operand_cycles: 2
@@ -104,7 +104,7 @@ measured:
 assumed:
   sm.sfu_queue: 8
   shared.atomic_cycles: 2
-  lsu.queue: 16
+  lsu.queue: 10
   l2.slice_bytes: 53.8
   l2.link_bytes: 2150
   dram.refresh_interval: 7722

@@ -132,7 +132,7 @@ void core_skip_unissued(struct core *core)
 {
     const struct slot *slots = core->grid->program->slots.items;
     const struct warp *warp = core->warp;
-    while (slots[warp->seen.pc].no_issue && warp->seen.active && !warp->suspended &&
+    while (slots[warp->seen.pc].no_issue && warp->seen.active && !core_awaits_result(core) &&
            !core->faulted) {
         unsigned earlier = core->events;
         core->events = 0;

@@ -155,6 +155,15 @@ static inline void core_compute(struct core *core, uint32_t count)
 /* Runs the selected warp's next slot, and adds what happened to `events` and `demand`. */
 void core_execute(struct core *core);
 
+/* Whether the selected warp can go no further until the epoch ends. Slots that take no issue have
+ * no scoreboard, so unless they only steer they wait for every result. */
+static inline bool core_awaits_result(const struct core *core)
+{
+    const struct warp *warp = core->warp;
+    const struct slot *next = &core->grid->program->slots.items[warp->seen.pc];
+    return warp->suspended || (warp->deferred && next->no_issue && !next->steers);
+}
+
 /* Runs the slots that take no issue, until the selected warp is at one that does, or waits. */
 void core_skip_unissued(struct core *core);
 

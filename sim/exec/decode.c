@@ -341,6 +341,8 @@ static void add_slot(struct decoder *decoder, const struct insn *insns, size_t c
     for (size_t i = 0; i < count; i++, decoder->insn++)
         add_insn(decoder, &insns[i]);
     slot.pure_slots = decoder->pure;
+    slot.steers = count == 1 && operation_timing(insns->operation) == TIMING_BRANCH &&
+                  !destinations_of(insns);
     slot.gathers = decoder->gathers;
     *LIST_ADD(program->slots) = slot;
 }

@@ -48,6 +48,7 @@ struct slot {
      * a row, this one included. */
     uint32_t pure_slots;
     bool no_issue;
+    bool steers;  /* only decides which lanes run where */
     bool gathers; /* holds a collective that may have to wait for other paths */
 };
 

@@ -36,14 +36,19 @@ static __attribute__((noinline)) void proceed(struct sm *sm, unsigned slot)
             (struct token){timing->charged + 1 +
                                (uint64_t)(core->demand.sleep_ns * settings->gpu_clock_mhz / 1000),
                            0, STALL_SLEEPING};
-    /* Its result does not come by a request, or the rest of its slot has yet to run. */
-    if (core->warp->suspended || (core->events & EVENT_DEFERRED && !core->demand.touches.count))
-        timing->hold =
-            (struct token){core->grid->epoch_end, timing->last_read, STALL_LONG_SCOREBOARD};
+    /* A heap call's result comes with no request that a token could wait for. */
+    bool awaits =
+        core_awaits_result(core) || (core->events & EVENT_DEFERRED && !core->demand.touches.count);
     if (core->events & EVENT_EXITED)
         finish(sm, slot);
-    if (!(core->events & (EVENT_AT_BARRIER | EVENT_FAULT)))
+    if (core->events & (EVENT_AT_BARRIER | EVENT_FAULT)) {
+        /* The barrier's release takes it on. */
+    } else if (unlikely(awaits && !(core->events & EVENT_EXITED))) {
+        sm->parked |= UINT64_C(1) << slot;
+        sm->wake[slot] = 0;
+    } else {
         schedule(sm, slot);
+    }
     clear_demand(&core->demand);
     core->events = 0;
 }
@@ -261,9 +266,12 @@ static void begin_epoch(struct sm *sm)
     sm_release_drained(sm);
     stop_lsu_if_starved(sm, grid->epoch_start);
     EACH_BIT (slot, sm->parked) {
-        if (sm->wake[slot] > sm->l1.answered)
+        if (sm->wake[slot] > sm->l1.links_resolved)
             continue;
         sm->parked &= ~(UINT64_C(1) << slot);
+        charge(sm, slot,
+               sm->timing[slot].hold.time ? sm->timing[slot].hold.reason : STALL_LONG_SCOREBOARD,
+               sm->core.now);
         if (sm->leaving >> slot & 1)
             schedule(sm, slot);
         else

@@ -10,6 +10,15 @@ static inline uint32_t l1_request(struct sm *sm, struct touch touch, uint64_t ti
     return l1->made;
 }
 
+/* Half of the links are kept for warps' own requests, which never need more. */
+ALWAYS_INLINE void add_link(struct l1 *l1, uint32_t *chain, uint32_t request, bool own)
+{
+    if (!own && l1->links_made - l1->links_resolved > l1->link_mask / 2)
+        return;
+    l1->links[++l1->links_made & l1->link_mask] = (struct link){0, request, *chain};
+    *chain = l1->links_made;
+}
+
 ALWAYS_INLINE unsigned l1_claim(struct sm *sm, struct cache_set *set, uint32_t line, unsigned slot)
 {
     uint32_t found = set_find(set, line);
@@ -89,10 +98,12 @@ ALWAYS_INLINE struct token lsu_access(struct sm *sm, const struct slot_plan *pla
     for (const struct touch *touch = demand->touches.items, *end = touch + demand->touches.count;
          touch < end; touch++) {
         uint32_t request = l1_touch(sm, *touch, slot, begin);
-        if (touch->answered)
-            timing->last_read = max_u64(timing->last_read, request);
-        else
-            timing->last_write = request;
+        if (request > sm->l1.answered)
+            add_link(&sm->l1, touch->answered ? &timing->last_read : &timing->last_write, request,
+                     request > made);
+        else if (request && sm->l1.made - request <= sm->l1.ring_mask)
+            timing->loads_done =
+                max_u64(timing->loads_done, sm->l1.ring[request & sm->l1.ring_mask].time);
     }
     if (sm->l1.made != made)
         l1_schedule(sm);

@@ -1,6 +1,12 @@
 /* Traffic between an SM and the rest of the GPU, which moves once in each epoch. */
 #include "sim/timing/sm.h"
 
+/* This file is not compiled for processors that can count bits. */
+static unsigned count_sectors(uint8_t sectors)
+{
+    return UINT64_C(0x4332322132212110) >> 4 * sectors & 0xf;
+}
+
 /* Requests can wait this long to leave before they hold up the instructions behind them. */
 enum { BUFFERED_CYCLES = 32 };
 
@@ -11,7 +17,7 @@ static struct l1_request *request_at(const struct l1 *l1, uint32_t number)
 
 static unsigned sectors_out(const struct touch *touch)
 {
-    return touch->kind == TOUCH_WRITE ? bit_count(touch->sectors) : touch->sector_passes;
+    return touch->kind == TOUCH_WRITE ? count_sectors(touch->sectors) : touch->sector_passes;
 }
 
 void l1_schedule(struct sm *sm)
@@ -40,20 +46,29 @@ void l1_schedule(struct sm *sm)
 static void take_answers(struct sm *sm)
 {
     struct l1 *l1 = &sm->l1;
-    for (struct outbox *outbox = sm->outboxes; outbox < sm->outboxes + sm->run->groups; outbox++) {
-        EACH_ITEM (request, outbox->requests)
-            request_at(l1, request->number)->time = request->time;
-        outbox->requests.count = outbox->entries.count = 0;
-    }
+    /* The path back from L2 is a queue like those of L2 itself, entered at the departure. */
     while (l1->answered < l1->sent) {
         struct l1_request *request = request_at(l1, ++l1->answered);
         if (request->touch.answered) {
             double start = later((double)(int64_t)request->time, l1->in_free);
-            l1->in_free = start + bit_count(request->touch.sectors) * l1->read_cycles;
-            request->time = (int64_t)start;
-        } else {
-            request->time = l1->stores_done = max_u64(l1->stores_done, request->time);
+            l1->in_free = start + count_sectors(request->touch.sectors) * l1->read_cycles;
+            request->time = (int64_t)start + sm->run->grid.settings->l2_latency;
         }
+    }
+    for (struct outbox *outbox = sm->outboxes; outbox < sm->outboxes + sm->run->groups; outbox++) {
+        EACH_ITEM (answer, outbox->requests) {
+            struct l1_request *request = request_at(l1, answer->number);
+            request->time = max_u64(request->time, answer->time);
+        }
+        outbox->requests.count = outbox->entries.count = 0;
+    }
+    while (l1->links_resolved < l1->links_made) {
+        struct link *link = &l1->links[(l1->links_resolved + 1) & l1->link_mask];
+        if (link->request > l1->answered)
+            break;
+        token_time(l1, (struct token){request_at(l1, link->request)->time, link->previous},
+                   &link->time);
+        l1->links_resolved++;
     }
 }
 
@@ -84,7 +99,7 @@ void sm_post(struct sm *sm)
         *LIST_ADD(outbox->requests) =
             (struct request){max_u64(request->time, run->grid.epoch_start), request->touch,
                              l1->sent, unit, partition};
-        l1->sectors_read += request->touch.answered ? bit_count(request->touch.sectors) : 0;
+        l1->sectors_read += request->touch.answered ? count_sectors(request->touch.sectors) : 0;
         l1->sectors_written += sectors_out(&request->touch);
     }
     sm->has_mail = sm->core.journal.entries.count || sm->core.journal.deferred_count ||

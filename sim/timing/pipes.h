@@ -69,14 +69,12 @@ ALWAYS_INLINE struct token use_adu(struct sm *sm, const struct slot_plan *plan, 
     unsigned repeats = max_u64(demand->distinct, 1);
     *start = later(*start, sm->adu_free);
     sm->adu_free = *start + repeats * settings->sm_adu_interval;
-    uint64_t begin = (int64_t)*start;
-    if (plan->effect == EFFECT_MATCH)
-        begin += (repeats - 1) * settings->sm_match_cycles;
-    else if (plan->constant != NO_CONSTANT || demand->distinct)
-        begin = max_u64(
-            (int64_t)(sm->adu_free - settings->sm_adu_interval),
-            constant_ready(
-                sm, demand->distinct ? demand->constant_address : (uint32_t)plan->constant, begin));
+    uint64_t begin = (int64_t)*start + (repeats - 1) * settings->sm_replay_cycles;
+    if (plan->effect != EFFECT_MATCH && (plan->constant != NO_CONSTANT || demand->distinct))
+        begin = max_u64(begin, constant_ready(sm,
+                                              demand->distinct ? demand->constant_address
+                                                               : (uint32_t)plan->constant,
+                                              begin));
     return (struct token){begin + plan->latency, 0, STALL_SHORT_SCOREBOARD};
 }
 
@@ -109,8 +107,8 @@ ALWAYS_INLINE struct token use_queue(struct sm *sm, struct scheduler *scheduler,
 ALWAYS_INLINE void raise_token(struct token *token, struct token to, uint64_t now)
 {
     /* A counter that several instructions share is named after the slowest kind. */
-    bool outlasts = token->time > max_u64(to.time, now) && !to.request;
-    *token = (struct token){max_u64(token->time, to.time), max_u64(token->request, to.request),
+    bool outlasts = token->time > max_u64(to.time, now) && !to.link;
+    *token = (struct token){max_u64(token->time, to.time), max_u64(token->link, to.link),
                             outlasts ? token->reason : to.reason};
 }
 
@@ -134,7 +132,7 @@ ALWAYS_INLINE void apply_effect(struct sm *sm, const struct slot_plan *plan,
         break;
     case EFFECT_FENCE:
         timing->hold = (struct token){timing->last_access + 1 + settings->l2_fence_cycles,
-                                      max_u64(timing->last_write, timing->last_read), STALL_FENCE};
+                                      timing->last_write, STALL_FENCE};
         break;
     default: break;
     }

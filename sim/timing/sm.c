@@ -42,7 +42,9 @@ static void l1_begin(struct l1 *l1, const struct run *run)
         .credits = lines > 2 * SPARE_LINES ? min_u64(settings->l1_requests, lines - SPARE_LINES)
                                            : min_u64(settings->l1_requests, SPARE_LINES),
         .ring = l1->ring ? l1->ring : NEW_ARRAY(struct l1_request, ring_size),
-        .ring_mask = l1->ring ? l1->ring_mask : ring_size - 1,
+        .ring_mask = ring_size - 1,
+        .links = l1->links ? l1->links : NEW_ARRAY(struct link, 2 * (size_t)ring_size),
+        .link_mask = 2 * ring_size - 1,
         .read_cycles = SECTOR_BYTES / settings->l1_read_bytes,
         .write_cycles = SECTOR_BYTES / settings->l1_write_bytes,
         .translated = !run->cold,
@@ -96,6 +98,7 @@ bool sm_begin(struct sm *sm, const struct run *run, struct error *error)
     sm->occupied = sm->blocks_started = sm->warps_started = sm->blocks_done = 0;
     sm->last_cycle = sm->last_issue = sm->core.now = run->first_cycle;
     sm->l1.answered = sm->l1.sent = sm->l1.scheduled = sm->l1.made = 0;
+    sm->l1.links_resolved = sm->l1.links_made = 0;
     sm->has_mail = false;
     sm->view.resident = sm->next_turn = 0;
     if (!sm->outboxes)
@@ -120,10 +123,10 @@ void sm_destroy(struct sm *sm, const struct settings *settings, unsigned groups)
         free(sm->outboxes[group].requests.items);
         free(sm->outboxes[group].entries.items);
     }
-    void *owned[] = {
-        sm->outboxes,      sm->arrivals.items, sm->vacancies.items, sm->l1.sets,
-        sm->l1.ring,       sm->code.lines,     sm->constants.lines, sm->constants_behind.lines,
-        sm->token_storage, sm->policy_storage};
+    void *owned[] = {sm->outboxes,      sm->arrivals.items,  sm->vacancies.items,
+                     sm->l1.sets,       sm->l1.ring,         sm->l1.links,
+                     sm->code.lines,    sm->constants.lines, sm->constants_behind.lines,
+                     sm->token_storage, sm->policy_storage};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     observer_free(sm->observer);
@@ -152,13 +155,14 @@ void sm_admit(struct sm *sm, struct arrival arrival)
     /* Blocks that fill the schedulers evenly take turns at which one gets their first warp. */
     uint64_t turn = run->grid.warps % settings->sm_schedulers ? 0 : sm->blocks_started;
     sm->blocks_started++;
-    sm->block_ends[arrival.position] = (struct token){0};
     sm->starting |= block->slots;
     EACH_BIT (slot, block->slots) {
         unsigned scheduler = (slot + turn) % settings->sm_schedulers;
         for (unsigned i = 0; i < settings->sm_schedulers; i++)
             sm->schedulers[i].own &= ~(UINT64_C(1) << slot);
         sm->schedulers[scheduler].own |= UINT64_C(1) << slot;
+        memset(sm->token_storage + slot * run->plan->token_count, 0,
+               run->plan->token_count * sizeof(struct token));
         sm->timing[slot] = (struct warp_timing){
             .tokens = sm->token_storage + slot * run->plan->token_count, .scheduler = scheduler};
         sm_wake_at(sm, slot,
@@ -210,8 +214,7 @@ void sm_retire_warp(struct sm *sm, unsigned slot)
         sm->core.counters.sm_active_cycles += now - sm->active_since;
 
     unsigned position = warp->block - sm->core.blocks;
-    struct token *block_end = &sm->block_ends[position];
-    *block_end = (struct token){now, max_u64(block_end->request, sm->timing[slot].last_write)};
+    sm->block_ends[position] = now;
     warp->block->resident &= ~(UINT64_C(1) << slot);
     if (!warp->block->resident) {
         sm->draining |= UINT64_C(1) << position;
@@ -223,8 +226,11 @@ void sm_retire_warp(struct sm *sm, unsigned slot)
 void sm_release_drained(struct sm *sm)
 {
     EACH_BIT (position, sm->draining) {
-        uint64_t end;
-        if (!token_time(&sm->l1, sm->block_ends[position], &end))
+        uint64_t end = sm->block_ends[position];
+        bool known = true;
+        EACH_BIT (slot, sm->core.blocks[position].slots)
+            known &= token_time(&sm->l1, (struct token){end, sm->timing[slot].last_write}, &end);
+        if (!known)
             continue;
         sm->draining &= ~(UINT64_C(1) << position);
         sm->occupied &= ~(UINT64_C(1) << position);

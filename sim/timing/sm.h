@@ -7,11 +7,10 @@
 
 enum { LONGEST_EPOCH = 256, MOST_SCHEDULERS = 8, LONGEST_QUEUE = 64 };
 
-/* A time that may depend on an answer from L2. Loads are answered in order, as are stores, so the
- * latest request stands for all before it. */
+/* A time that may depend on answers from L2. */
 struct token {
     uint64_t time;
-    uint32_t request; /* its number, or 0 */
+    uint32_t link; /* the number of the last in a chain, or 0 */
     enum stall reason;
 };
 
@@ -22,7 +21,7 @@ struct warp_timing {
     struct token hold;              /* what it waits for before anything else */
     uint64_t loads_done;            /* global loads finish in order */
     uint64_t last_access;           /* when its latest memory instruction left the queue */
-    uint32_t last_read, last_write; /* requests */
+    uint32_t last_read, last_write; /* links */
     uint32_t code_line;
     uint8_t scheduler;
     uint8_t history_heads[DEPENDENCE_COUNTERS];
@@ -53,8 +52,14 @@ struct l1_request {
     struct touch touch;
 };
 
-/* Requests are numbered from 1. Those up to `answered` have their answers, up to `sent` are with
- * L2, and up to `scheduled` have their departure times. */
+/* One of the requests that a warp waits for. Its time is that of the chain's slowest answer. */
+struct link {
+    uint64_t time;
+    uint32_t request, previous;
+};
+
+/* Requests and links are numbered from 1. Those up to `answered` have their answers, up to `sent`
+ * are with L2, and up to `scheduled` have their departure times. */
 struct l1 {
     struct cache_set *sets;
     uint32_t set_count;
@@ -62,8 +67,9 @@ struct l1 {
     struct l1_request *ring;
     uint32_t ring_mask;
     uint32_t answered, sent, scheduled, made;
+    struct link *links;
+    uint32_t link_mask, links_resolved, links_made;
     double out_free, in_free;
-    uint64_t stores_done;
     double read_cycles,
         write_cycles; /* for a sector, with the GPC's other SMs taking their share */
     uint32_t sectors_read, sectors_written; /* sent in this epoch */
@@ -116,10 +122,10 @@ struct sm {
     struct scheduler schedulers[MOST_SCHEDULERS];
 
     unsigned gpc;
-    unsigned next_turn; /* without timing: the slot from which to look for a warp */
-    uint64_t occupied;  /* block positions */
-    uint64_t draining;  /* those whose warps have left, with stores under way */
-    struct token block_ends[WARPSIM_SLOTS];
+    unsigned next_turn;                 /* without timing: the slot from which to look for a warp */
+    uint64_t occupied;                  /* block positions */
+    uint64_t draining;                  /* those whose warps have left, with stores under way */
+    uint64_t block_ends[WARPSIM_SLOTS]; /* when the last warp left */
     uint64_t blocks_started, warps_started, blocks_done;
     uint64_t active_since, last_cycle, last_issue;
     LIST(struct arrival) arrivals;
@@ -181,10 +187,10 @@ void l1_empty(struct l1 *l1);
 static inline bool token_time(const struct l1 *l1, struct token token, uint64_t *time)
 {
     *time = token.time;
-    if (!token.request || l1->made - token.request > l1->ring_mask)
+    if (!token.link || l1->links_made - token.link > l1->link_mask)
         return true;
-    *time = max_u64(token.time, l1->ring[token.request & l1->ring_mask].time);
-    return token.request <= l1->answered;
+    *time = max_u64(token.time, l1->links[token.link & l1->link_mask].time);
+    return token.link <= l1->links_resolved;
 }
 
 static inline const struct warpsim_view *sm_view(struct sm *sm, unsigned index)

@@ -46,9 +46,11 @@ ALWAYS_INLINE bool await(struct sm *sm, unsigned slot, struct token token)
     if (!token_time(&sm->l1, token, &time)) {
         sm->parked |= UINT64_C(1) << slot;
         sm->view.on_memory |= UINT64_C(1) << slot;
-        sm->wake[slot] = token.request;
+        sm->wake[slot] = token.link;
         return false;
     }
+    /* An answer can be learnt a little late, behind a request that had yet to leave. */
+    time = max_u64(time, sm->core.now);
     if (token.reason == STALL_LONG_SCOREBOARD && time > sm->timing[slot].charged)
         sm->view.on_memory |= UINT64_C(1) << slot;
     charge(sm, slot, token.reason, time);
@@ -67,7 +69,7 @@ ALWAYS_INLINE void schedule(struct sm *sm, unsigned slot)
             return;
         timing->hold.time = 0;
         if (sm->leaving & bit) {
-            sm_wake_at(sm, slot, max_u64(timing->charged, sm->core.now));
+            sm_wake_at(sm, slot, timing->charged);
             return;
         }
     }
