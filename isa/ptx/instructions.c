@@ -45,8 +45,8 @@ static const struct family {
     {"stacksave",                ptx_lower_stacksave},
     {"stackrestore",             ptx_lower_stackrestore},
     {"call",                     ptx_lower_call,         OWN_SYNTAX | BRANCHES},
-    /* matrix.c and video.c */
-    {"mma",                      ptx_lower_mma},
+    /* mma.c, wmma.c and video.c */
+    {"mma",                      ptx_lower_mma,          BRANCHES},
     {"wmma",                     ptx_lower_wmma,         BRANCHES},
     {"vadd vsub vabsdiff vmin vmax vshl vshr vset vadd2 vsub2 vavrg2 vabsdiff2 vmin2 vmax2 vset2 "
      "vadd4 vsub4 vavrg4 vabsdiff4 vmin4 vmax4 vset4", ptx_lower_video},
@@ -59,11 +59,10 @@ static const char unsupported_names[] =
     "tex tld4 txq suld sust sured suq istypep wgmma tcgen05 tensormap multimem mapa getctarank "
     "clusterlaunchcontrol vmad";
 
-/* Any instruction with one of these: tensor maps, sparse and 8-bit float matrices, sub-byte
- * matrices, and what came after Hopper. */
+/* Any instruction with one of these: tensor maps, sparse matrices, and what came after Hopper. */
 static const char unsupported_modifiers[] =
-    "tensor reduce sp sp::ordered_metadata b1 s4 u4 block_scale kind::f8f6f4 e4m3 e5m2 m8n8k32 m16n8k64 m16n16 "
-    "m8n16 m16n8 f32x2 oob rs e2m1x2 e2m3x2 e3m2x2 ue8m0x2";
+    "tensor reduce sp sp::ordered_metadata block_scale kind::f8f6f4 m16n16 m8n16 m16n8 f32x2 oob rs "
+    "e2m1x2 e2m3x2 e3m2x2 ue8m0x2";
 
 // clang-format on
 
@@ -79,13 +78,6 @@ static void lower_trap(struct body *body, struct statement *statement)
         EMIT_BARE(body, OP(TRAP));
 }
 
-static enum type type_of_letter(struct operation operation, char letter)
-{
-    if (letter == 'x')
-        return operation.type == TYPE_F64 ? TYPE_F64 : TYPE_B32;
-    return operand_letter_type(operation, letter);
-}
-
 static bool is_loose(enum op op)
 {
     return op == OP_LD || op == OP_ST || op == OP_CVT;
@@ -97,7 +89,7 @@ static void add_results(struct body *body, struct insn *insn, const struct argum
     if (results->is_address)
         ptx_fail(&body->lexer, "a result must go to a register");
     for (unsigned i = 0; i < results->count; i++) {
-        enum type type = type_of_letter(insn->operation, destination_letter(op, i));
+        enum type type = operand_letter_type(insn->operation, destination_letter(op, i));
         if (!type) {
             ptx_fail(&body->lexer, "%s has too many results", op_table[op].name);
             return;
@@ -114,7 +106,7 @@ static void add_sources(struct body *body, struct insn *insn, const struct argum
         ptx_fail(&body->lexer, "%s takes no address there", op_table[op].name);
     for (unsigned i = 0; i < sources->count; i++) {
         unsigned place = insn_sources(insn);
-        enum type type = type_of_letter(insn->operation, source_letter(op, place));
+        enum type type = operand_letter_type(insn->operation, source_letter(op, place));
         if (!type) {
             ptx_fail(&body->lexer, "%s has too many operands", op_table[op].name);
             return;
@@ -181,8 +173,6 @@ static void unknown_instruction(struct body *body, struct token name)
 
 static bool is_unsupported(const struct statement *statement, struct token name)
 {
-    if (ptx_has(statement, "pack")) /* cvt has sub-byte types of its own */
-        return false;
     for (const char *dot = strchr(statement->mnemonic, '.'); dot; dot = strchr(dot + 1, '.'))
         if (ptx_listed(unsupported_modifiers,
                        (struct token){.text = dot + 1, strcspn(dot + 1, ".")}))

@@ -90,7 +90,7 @@ void ptx_lower_access(struct body *body, struct statement *statement)
         lanes *= 2;
     }
     struct operation access;
-    if (ptx_has(statement, "async"))
+    if (ptx_has(statement, "async") || ptx_has(statement, "bulk"))
         ptx_unsupported(body, "%s", statement->mnemonic);
     if (*body->unsupported || !ptx_operation(body, statement, &access) ||
         !ptx_count(body, statement, 2, 2) ||

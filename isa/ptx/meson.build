@@ -12,8 +12,8 @@ core_sources += files(
   'lexer.c',
   'lines.c',
   'link.c',
-  'matrix.c',
   'memory.c',
+  'mma.c',
   'operands.c',
   'params.c',
   'read.c',
@@ -24,4 +24,5 @@ core_sources += files(
   'sync.c',
   'variables.c',
   'video.c',
+  'wmma.c',
 )

@@ -1,32 +1,22 @@
-/* The tensor-core instructions. wmma's fragments are opaque; here each is a few of mma's. */
-#include "isa/ptx/body.h"
+/* wmma. Its fragments are opaque; here each is a few of mma's, in the order that hardware has. */
+#include "isa/ptx/mma.h"
 #include "util/bits.h"
 
-void ptx_lower_mma(struct body *body, struct statement *statement)
-{
-    /* The shape that works on quad pairs, and the types of less than a byte. */
-    if ((ptx_has(statement, "m8n8k4") && !ptx_has(statement, "f64")) ||
-        (ptx_has(statement, "m16n8k16") && ptx_has(statement, "f64")))
-        ptx_unsupported(body, "%s", statement->mnemonic);
-    else if (!strstr(statement->mnemonic, ".row.col"))
-        ptx_fail(&body->lexer, "mma needs .row.col");
-    else if (ptx_count(body, statement, 4, 4))
-        ptx_lower_plain(body, statement);
-}
-
-/* A product is `rows` by `columns` in mma's terms, in tiles of 16 by 8 (8 by 8 for f64). m8n32 is
+/* A product is `rows` by `columns` in mma's terms, in tiles of 16 by 8 (or one of 8 by 8). m8n32 is
  * done transposed, with B on the left. */
 struct shape {
     unsigned rows, columns, depth;
     bool transposed;
     enum variant tile;
+    unsigned per_byte; /* elements of A and B, if they are smaller; `depth` then counts bytes */
 };
 
-static const char shape_names[] = "m16n16k16 m32n8k16 m8n32k16 m16n16k8 m8n8k4";
+static const char shape_names[] = "m16n16k16 m32n8k16 m8n32k16 m16n16k8 m8n8k4 m8n8k32 m8n8k128";
 static const struct shape shapes[] = {
     {16, 16, 16, false, VARIANT_M16N8K16}, {32, 8, 16, false, VARIANT_M16N8K16},
     {32, 8, 16, true, VARIANT_M16N8K16},   {16, 16, 8, false, VARIANT_M16N8K8},
-    {8, 8, 4, false, VARIANT_M8N8K4},
+    {8, 8, 4, false, VARIANT_M8N8K4},      {8, 8, 16, false, VARIANT_M8N8K16, 2},
+    {8, 8, 16, false, VARIANT_M8N8K16, 8},
 };
 
 enum role { LEFT, RIGHT, ACCUMULATOR };
@@ -65,11 +55,25 @@ static struct fragment fragment_of(const struct shape *shape, enum role role, en
 
 static bool type_fits(const struct shape *shape, enum role role, enum type type)
 {
+    if (shape->per_byte)
+        return word_listed(role == ACCUMULATOR ? "s32" : "s8 u8", type_table[type].name);
     const char *types = shape->depth == 4     ? "f64"
                         : shape->depth == 8   ? role == ACCUMULATOR ? "f32" : "tf32"
                         : role == ACCUMULATOR ? "f16 f32 s32"
                                               : "f16 bf16 s8 u8";
     return word_listed(types, type_table[type].name);
+}
+
+/* Elements of less than a byte are moved as bytes. */
+static const struct element *take_element(struct body *body, struct statement *statement,
+                                          const struct shape *shape)
+{
+    static const struct element none = {"", 8};
+    const struct element *element = ptx_take_element(statement);
+    if (element && !element->pair && 8 / min_u64(element->bits, 8) == max_u64(shape->per_byte, 1))
+        return element;
+    ptx_fail(&body->lexer, "wmma has no fragment of this shape and type");
+    return &none;
 }
 
 /* Where lane 0's part of a register begins. */
@@ -202,7 +206,8 @@ static void transfer_fragment(struct body *body, struct statement *statement,
     int matrix = stores ? ptx_take(statement, "d") ? C : -1 : ptx_take_any(statement, "a b c");
     int by_columns = ptx_take_any(statement, "row col");
     struct transfer transfer = {.space = 1 + ptx_take_any(statement, "global shared")};
-    enum type type = ptx_take_type(statement);
+    enum type type =
+        matrix == C ? ptx_take_type(statement) : take_element(body, statement, shape)->plane;
     enum role role = matrix == C ? ACCUMULATOR : (matrix == B) == shape->transposed ? LEFT : RIGHT;
     const struct argument *registers = &statement->arguments[stores];
     if (matrix < 0 || by_columns < 0) {
@@ -217,10 +222,13 @@ static void transfer_fragment(struct body *body, struct statement *statement,
     transfer.across = by_columns != (matrix == C ? shape->transposed : matrix == B);
     transfer.turned = transfer.across && transfer.fragment.per_register == 2;
     transfer.start = ptx_address(body, &statement->arguments[!stores], &transfer.space);
-    transfer.stride =
-        statement->count == 3
-            ? COMPUTE_LASTING(body, OP(MOV, TYPE_U32), ptx_input(body, statement, 2, TYPE_U32))
-            : NUMBER(transfer.across ? transfer.fragment.groups : transfer.fragment.quads);
+    transfer.stride = NUMBER(transfer.across ? transfer.fragment.groups : transfer.fragment.quads);
+    unsigned shift = matrix != C && shape->per_byte ? lowest_bit(shape->per_byte) : 0;
+    if (shift && transfer.across)
+        ptx_fail(&body->lexer, "elements of less than a byte need A in rows and B in columns");
+    if (statement->count == 3)
+        transfer.stride = COMPUTE_LASTING(body, OP(SHR, TYPE_U32),
+                                          ptx_input(body, statement, 2, TYPE_U32), NUMBER(shift));
     locate_lanes(body, &transfer);
     (stores ? store_fragment : load_fragment)(body, &transfer, registers);
 }
@@ -245,7 +253,7 @@ static void widen_accumulator(struct body *body, struct operand *pairs)
 }
 
 struct product {
-    struct operation mma;
+    struct narrow_product narrow;
     struct fragment left, right, addend, result;
 };
 
@@ -254,7 +262,7 @@ static void multiply_tile(struct body *body, const struct statement *statement,
 {
     const struct argument *arguments = statement->arguments;
     bool transposed = product->left.shape->transposed;
-    struct insn mma = {product->mma};
+    struct insn mma = {product->narrow.mma};
     unsigned count = add_tile(body, mma.src, 0, &arguments[1 + transposed], product->left, tile);
     count = add_tile(body, mma.src, count, &arguments[2 - transposed], product->right, tile);
     add_tile(body, mma.src, count, &arguments[3], product->addend, tile);
@@ -265,7 +273,14 @@ static void multiply_tile(struct body *body, const struct statement *statement,
     mma.destinations = narrows ? 4 : product->result.tile_registers;
     for (unsigned i = 0; i < mma.destinations; i++)
         mma.dst[i] = narrows ? ptx_register(body, TYPE_F32) : results[i];
-    ptx_add(body, &mma);
+    if (product->left.shape->per_byte) {
+        struct narrow_product narrow = product->narrow;
+        narrow.operands = mma;
+        narrow.a_registers = narrow.b_registers = 1;
+        ptx_multiply_planes(body, &narrow);
+    } else {
+        ptx_add(body, &mma);
+    }
     ptx_next_slot(body);
     for (unsigned i = 0; narrows && i < 2; i++)
         EMIT(body, OP(CVT, TYPE_F16X2, TYPE_F32, .round = ROUND_RN), results[i], mma.dst[2 * i + 1],
@@ -311,13 +326,15 @@ static void multiply_fragments(struct body *body, struct statement *statement,
     struct operation mma = OP(MMA, .variant = shape->tile);
     mma.round = 1 + ptx_take_any(statement, "rn rz rm rp");
     mma.flags = ptx_take(statement, "satfinite") ? FLAG_SATFINITE : 0;
-    enum type types[4];
-    for (unsigned i = 0; i < 4; i++)
-        types[i] = ptx_take_type(statement);
-    if (!types[B]) { /* f16 operands go without saying */
-        types[C] = types[A];
-        types[A] = types[B] = TYPE_F16;
+    struct narrow_product narrow = {.differs = ptx_take_any(statement, "xor and") == 0};
+    ptx_take(statement, "popc");
+    enum type types[4] = {ptx_take_type(statement), TYPE_F16, TYPE_F16};
+    if (strchr(statement->mnemonic, '.') !=
+        strrchr(statement->mnemonic, '.')) { /* f16 is implied */
+        types[A] = (narrow.a = take_element(body, statement, shape))->plane;
+        types[B] = (narrow.b = take_element(body, statement, shape))->plane;
     }
+    types[C] = ptx_take_type(statement);
     unsigned left = A + shape->transposed, right = B - shape->transposed;
     if (!ptx_all_taken(body, statement) || !ptx_count(body, statement, 4, 4))
         return;
@@ -338,8 +355,9 @@ static void multiply_fragments(struct body *body, struct statement *statement,
     mma.type = types[D] == types[C] ? types[D] : TYPE_F32;
     mma.second_type = types[left];
     mma.third_type = types[right] == types[left] ? TYPE_NONE : types[right];
+    narrow.mma = mma;
     emit_product(body, statement,
-                 &(struct product){mma, fragment_of(shape, LEFT, types[left]),
+                 &(struct product){narrow, fragment_of(shape, LEFT, types[left]),
                                    fragment_of(shape, RIGHT, types[right]),
                                    fragment_of(shape, ACCUMULATOR, types[C]),
                                    fragment_of(shape, ACCUMULATOR, types[D])});

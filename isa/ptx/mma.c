@@ -1,0 +1,201 @@
+/* mma.sync, for the types that the IR has and for those that it lacks. */
+#include "isa/ptx/mma.h"
+
+#include <stdio.h>
+
+#include "util/bits.h"
+
+static const struct element elements[] = {
+    {"f16", 16, TYPE_F16},
+    {"bf16", 16, TYPE_BF16},
+    {"tf32", 32, TYPE_TF32},
+    {"f64", 64, TYPE_F64},
+    {"s8", 8, TYPE_S8},
+    {"u8", 8, TYPE_U8},
+    {"s4", 4, TYPE_S8},
+    {"u4", 4, TYPE_U8},
+    {"b1", 1, TYPE_U8},
+    {"e4m3", 8, TYPE_F16, TYPE_E4M3X2},
+    {"e5m2", 8, TYPE_F16, TYPE_E5M2X2},
+};
+
+// clang-format off
+
+/* The products that PTX has, and the IR's shape for each, or for each of its planes. */
+static const struct form {
+    const char *shape, *elements, *sums;
+    unsigned rows, depth;
+    enum variant plane;
+} forms[] = {
+    {"m8n8k4",    "f64",       "f64",      8,   4, VARIANT_M8N8K4},
+    {"m16n8k4",   "f64",       "f64",     16,   4, VARIANT_M16N8K4},
+    {"m16n8k8",   "f64",       "f64",     16,   8, VARIANT_M16N8K8},
+    {"m16n8k16",  "f64",       "f64",     16,  16, VARIANT_M16N8K16},
+    {"m16n8k4",   "tf32",      "f32",     16,   4, VARIANT_M16N8K4},
+    {"m16n8k8",   "tf32",      "f32",     16,   8, VARIANT_M16N8K8},
+    {"m16n8k8",   "f16",       "f16 f32", 16,   8, VARIANT_M16N8K8},
+    {"m16n8k16",  "f16",       "f16 f32", 16,  16, VARIANT_M16N8K16},
+    {"m16n8k8",   "bf16",      "f32",     16,   8, VARIANT_M16N8K8},
+    {"m16n8k16",  "bf16",      "f32",     16,  16, VARIANT_M16N8K16},
+    {"m16n8k16",  "e4m3 e5m2", "f16 f32", 16,  16, VARIANT_M16N8K8},
+    {"m16n8k32",  "e4m3 e5m2", "f16 f32", 16,  32, VARIANT_M16N8K16},
+    {"m8n8k16",   "s8 u8",     "s32",      8,  16, VARIANT_M8N8K16},
+    {"m16n8k16",  "s8 u8",     "s32",     16,  16, VARIANT_M16N8K16},
+    {"m16n8k32",  "s8 u8",     "s32",     16,  32, VARIANT_M16N8K32},
+    {"m8n8k32",   "s4 u4",     "s32",      8,  32, VARIANT_M8N8K16},
+    {"m16n8k32",  "s4 u4",     "s32",     16,  32, VARIANT_M16N8K16},
+    {"m16n8k64",  "s4 u4",     "s32",     16,  64, VARIANT_M16N8K32},
+    {"m8n8k128",  "b1",        "s32",      8, 128, VARIANT_M8N8K16},
+    {"m16n8k128", "b1",        "s32",     16, 128, VARIANT_M16N8K16},
+    {"m16n8k256", "b1",        "s32",     16, 256, VARIANT_M16N8K32},
+};
+
+// clang-format on
+
+const struct element *ptx_take_element(struct statement *statement)
+{
+    for (const char *dot = strchr(statement->mnemonic, '.'); dot; dot = strchr(dot + 1, '.'))
+        for (size_t i = 0; i < COUNT_OF(elements); i++)
+            if (token_is((struct token){.text = dot + 1, strcspn(dot + 1, ".")},
+                         elements[i].name) &&
+                ptx_take(statement, elements[i].name))
+                return &elements[i];
+    return NULL;
+}
+
+/* A sum of products does not mind which elements a plane has, if A's and B's are the same ones. */
+static struct operand plane_of(struct body *body, struct operand packed,
+                               const struct element *element, unsigned plane)
+{
+    const uint32_t each_byte = 0x01010101;
+    struct operand shifted = COMPUTE(body, OP(SHR, TYPE_B32), packed,
+                                     NUMBER(plane * (element->pair ? 16 : element->bits)));
+    if (element->pair)
+        return COMPUTE(body, OP(CVT, TYPE_F16X2, element->pair, .round = ROUND_RN), shifted);
+    struct operand bytes =
+        COMPUTE(body, OP(AND, TYPE_B32), shifted, NUMBER(low_bits(element->bits) * each_byte));
+    if (element->plane == TYPE_U8)
+        return bytes;
+    struct operand signs = COMPUTE(body, OP(AND, TYPE_B32), bytes, NUMBER(0x08 * each_byte));
+    return COMPUTE(body, OP(MAD, TYPE_U32), signs, NUMBER(0xf0 / 0x08), bytes);
+}
+
+/* Adds one plane's product to the sums. `flipped` has bit 0 to invert A's bits, and bit 1 for B's.
+ */
+static void add_plane(struct body *body, const struct narrow_product *product, unsigned plane,
+                      unsigned flipped, struct operand sums[MAX_DESTINATIONS])
+{
+    unsigned factors = product->a_registers + product->b_registers;
+    struct insn mma = {product->mma, .destinations = product->operands.destinations};
+    mma.operation.flags = 0;
+    for (unsigned i = 0; i < factors; i++) {
+        bool of_b = i >= product->a_registers;
+        struct operand packed = product->operands.src[i];
+        packed.invert = flipped >> of_b & 1;
+        mma.src[i] = plane_of(body, packed, of_b ? product->b : product->a, plane);
+    }
+    for (unsigned i = 0; i < mma.destinations; i++) {
+        mma.src[factors + i] = sums[i];
+        mma.dst[i] = sums[i] = ptx_register(body, TYPE_B32);
+    }
+    ptx_add(body, &mma);
+    ptx_next_slot(body);
+}
+
+/* C comes in last, as it does in the code that ptxas makes for 8-bit floats. */
+void ptx_multiply_planes(struct body *body, const struct narrow_product *product)
+{
+    const struct insn *operands = &product->operands;
+    struct operand sums[MAX_DESTINATIONS];
+    for (unsigned i = 0; i < MAX_DESTINATIONS; i++)
+        sums[i] = operand_immediate(TYPE_B32, 0);
+    for (unsigned plane = 0; plane < type_table[product->a->plane].bits / product->a->bits;
+         plane++) {
+        add_plane(body, product, plane, product->differs ? 1 : 0, sums);
+        if (product->differs)
+            add_plane(body, product, plane, 2, sums);
+    }
+    enum type type = product->mma.type == TYPE_F16 ? TYPE_F16X2 : product->mma.type;
+    struct operation add = OP(ADD, type, .flags = product->mma.flags ? FLAG_SAT : 0);
+    const struct operand *addends = operands->src + product->a_registers + product->b_registers;
+    for (unsigned i = 0; i < operands->destinations; i++)
+        sums[i] = COMPUTE(body, add, sums[i], addends[i]);
+    for (unsigned i = 0; i < operands->destinations; i++)
+        EMIT(body, OP(MOV, TYPE_B32), operands->dst[i], sums[i]);
+}
+
+static const struct form *take_form(struct statement *statement, struct narrow_product *product)
+{
+    struct operation *mma = &product->mma;
+    mma->type = ptx_take_type(statement);
+    product->a = ptx_take_element(statement);
+    product->b = ptx_take_element(statement);
+    if (!product->b || ptx_take_type(statement) != mma->type)
+        return NULL;
+    for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++) {
+        if (word_listed(form->elements, product->a->name) &&
+            word_listed(form->elements, product->b->name) &&
+            word_listed(form->sums, type_table[mma->type].name) &&
+            ptx_take(statement, form->shape)) {
+            mma->variant = form->plane;
+            mma->second_type = product->a->plane;
+            mma->third_type = product->b->plane == mma->second_type ? TYPE_NONE : product->b->plane;
+            return form;
+        }
+    }
+    return NULL;
+}
+
+static bool read_operands(struct body *body, const struct statement *statement,
+                          const struct form *form, struct narrow_product *product)
+{
+    enum { COLUMNS = 8 };
+    enum type type = product->mma.type == TYPE_F64 ? TYPE_F64 : TYPE_B32;
+    unsigned warp_bits = WARP_LANES * type_table[type].bits;
+    unsigned sums = form->rows * COLUMNS * type_table[product->mma.type].bits / warp_bits;
+    product->a_registers = form->rows * form->depth * product->a->bits / warp_bits;
+    product->b_registers = COLUMNS * form->depth * product->b->bits / warp_bits;
+    const unsigned counts[] = {sums, product->a_registers, product->b_registers, sums};
+    struct insn *insn = &product->operands;
+    for (unsigned matrix = 0; matrix < COUNT_OF(counts); matrix++) {
+        const struct argument *argument = &statement->arguments[matrix];
+        if (argument->count != counts[matrix] || argument->is_address)
+            return ptx_fail(&body->lexer, "mma's %c has %u registers, not %u", "DABC"[matrix],
+                            counts[matrix], argument -> count);
+        for (unsigned i = 0; i < argument->count; i++) {
+            if (matrix)
+                insn->src[insn_sources(insn)] = ptx_source(body, &argument->items[i], type);
+            else
+                insn->dst[insn->destinations++] = ptx_result(body, &argument->items[i], type);
+        }
+    }
+    return true;
+}
+
+void ptx_lower_mma(struct body *body, struct statement *statement)
+{
+    if (ptx_has(statement, "m8n8k4") && ptx_has(statement, "f16")) { /* Volta's, on quad pairs */
+        ptx_unsupported(body, "%s", statement->mnemonic);
+        return;
+    }
+    if (!strstr(statement->mnemonic, ".row.col"))
+        ptx_fail(&body->lexer, "mma needs .row.col");
+    struct narrow_product product = {OP(MMA), .differs = ptx_take_any(statement, "xor and") == 0};
+    product.mma.round = 1 + ptx_take_any(statement, "rn rz rm rp");
+    product.mma.flags = ptx_take(statement, "satfinite") ? FLAG_SATFINITE : 0;
+    while (ptx_take_any(statement, "sync aligned row col popc") >= 0)
+        continue;
+    const struct form *form = take_form(statement, &product);
+    if (!form) {
+        ptx_fail(&body->lexer, "mma has no form with this shape and these types");
+        return;
+    }
+    if (!ptx_all_taken(body, statement) || !ptx_count(body, statement, 4, 4) ||
+        !read_operands(body, statement, form, &product))
+        return;
+    product.operands.operation = product.mma;
+    if (product.a->bits == type_table[product.a->plane].bits)
+        ptx_add(body, &product.operands);
+    else
+        ptx_multiply_planes(body, &product);
+}
