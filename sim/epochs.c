@@ -6,6 +6,7 @@
 
 #include "isa/source.h"
 #include "sim/machine.h"
+#include "sim/standstill.h"
 #include "sim/timing/observer.h"
 
 enum { DEFAULT_HEAP_BYTES = 8 << 20, MOST_SAMPLES = 2048, MOST_OUTPUT = 1 << 30 };
@@ -18,6 +19,7 @@ struct epochs {
     struct sm **busy;
     unsigned busy_count;
     uint64_t number, sample_every;
+    struct standstill standstill;
 };
 
 static uint64_t epoch_cycles(const struct settings *settings)
@@ -158,6 +160,12 @@ static bool may_go_on(struct epochs *epochs, struct error *error)
     if (options->max_instructions && instructions > options->max_instructions)
         return stop(epochs, "stopped at the limit, perhaps in an endless loop,", instructions,
                     error);
+    if (standstill_reached(&epochs->standstill, epochs->gpu->sms, epochs->count, instructions)) {
+        stop(epochs, "deadlock: its warps spin on memory that nothing will change,", instructions,
+             error);
+        error->kind = ERROR_DEADLOCK;
+        return false;
+    }
     return true;
 }
 
@@ -178,6 +186,7 @@ static bool run_epochs(struct epochs *epochs, struct error *error)
             return true;
 
         workers_run(gpu->workers, epochs->busy_count, run_sm, epochs);
+        standstill_before_stores(&epochs->standstill, gpu->sms, epochs->count);
         exchange_mail(gpu, epochs->run, epochs->busy, epochs->busy_count);
         const struct core *faulted = serve_in_order(epochs);
         if (faulted) {
@@ -237,5 +246,6 @@ bool epochs_run(struct gpu *gpu, struct run *run, struct launch_result *result, 
     bool finished = run_epochs(&epochs, error);
     collect(&epochs);
     free(epochs.busy);
+    free(epochs.standstill.proofs);
     return finished;
 }

@@ -36,6 +36,7 @@ static bool take_turn(struct sm *sm, struct warp *warp)
     }
     core->now += core->demand.sleep_ns;
     core->demand.sleep_ns = 0;
+    warp->seen.issued += instructions;
     core->counters.warp_instructions += instructions;
     core->counters.thread_instructions += lanes;
     if (core->events & EVENT_EXITED)

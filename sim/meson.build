@@ -30,6 +30,7 @@ core_sources += files(
   'policy/rr.c',
   'result.c',
   'settings.c',
+  'standstill.c',
   'timing/l2_setup.c',
   'timing/mail.c',
   'timing/observer.c',

@@ -1,1 +1,1 @@
-suites += {'folder': 'sim', 'tests': ['occupancy', 'settings']}
+suites += {'folder': 'sim', 'tests': ['occupancy', 'settings', 'standstill']}

@@ -1,0 +1,142 @@
+#include "sim/standstill.h"
+
+#include <string.h>
+
+/* A warp may pass one place this often in other states, as in an unrolled or nested loop. */
+enum { FIRST_ATTEMPT = 1 << 14, MOST_MISSES = 64 };
+
+/* An SM's warps are examined one at a time. */
+struct sm_proof {
+    uint64_t running, unproven;
+    uint64_t issued[WARPSIM_SLOTS]; /* when the attempt began or, for the subject, when last seen */
+    const struct warp *subject;
+    uint64_t state;
+    uint32_t pc, misses;
+};
+
+/* A line of adopted memory may reach beyond the host's allocation, though not beyond its page. */
+__attribute__((no_sanitize("address"))) static uint64_t mix(uint64_t hash, const char *bytes,
+                                                            size_t size)
+{
+    for (const uint32_t *word = (const uint32_t *)bytes; size >= sizeof *word; size -= sizeof *word)
+        hash = scramble(hash + *word++);
+    return hash;
+}
+
+static uint64_t lines_written(struct sm *const *sms, unsigned count)
+{
+    uint64_t hash = 0;
+    for (unsigned i = 0; i < count; i++)
+        EACH_ITEM (entry, sms[i]->core.journal.entries)
+            hash = mix(hash, entry->line, LINE_BYTES);
+    return hash;
+}
+
+static uint64_t state_of(const struct grid *grid, const struct warp *warp)
+{
+    uint64_t hash = scramble((uint64_t)warp->seen.active << 32 | warp->live) + warp->ahead;
+    for (const struct path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+        hash = scramble(hash + ((uint64_t)path->pc << 32 | path->lanes)) + path->wait;
+        if (path->wait == WAIT_NONE || path->wait == WAIT_CONVERGE) /* its turn is coming */
+            hash = scramble(hash + warp->loops);
+    }
+    hash = mix(hash, warp->state, grid->program->warp_bytes);
+    hash = mix(hash, warp->local, (size_t)grid->local_bytes * WARP_LANES);
+    return mix(hash, warp->block->shared, round_up(grid->shared_end, sizeof(uint32_t)));
+}
+
+/* Returns false when the attempt has failed. */
+static bool examine(struct sm_proof *proof, const struct core *core)
+{
+    const struct warp *warp = proof->subject;
+    if (warp && warp->seen.issued != proof->issued[warp->slot]) {
+        proof->issued[warp->slot] = warp->seen.issued;
+        if (warp->seen.pc == proof->pc && state_of(core->grid, warp) == proof->state) {
+            proof->unproven &= ~(UINT64_C(1) << warp->slot);
+            proof->subject = NULL;
+        } else if (++proof->misses > MOST_MISSES) {
+            return false;
+        }
+    }
+    EACH_BIT (slot, proof->subject ? 0 : proof->unproven) {
+        warp = &core->warps[slot];
+        if (warp->seen.issued == proof->issued[slot])
+            continue;
+        proof->issued[slot] = warp->seen.issued;
+        proof->subject = warp;
+        proof->state = state_of(core->grid, warp);
+        proof->pc = warp->seen.pc;
+        proof->misses = 0;
+        break;
+    }
+    return core->running == proof->running;
+}
+
+/* A loop that reads a clock can end by itself, though its registers need not show it. */
+static bool reads_a_clock(const struct kernel *kernel)
+{
+    EACH_ITEM (insn, kernel->insns)
+        for (const struct operand *source = insn->src; source < insn->src + MAX_SOURCES; source++)
+            if (source->kind == OPERAND_SPECIAL &&
+                (source->index == SPECIAL_CLOCK || source->index == SPECIAL_CLOCK64 ||
+                 source->index == SPECIAL_GLOBALTIMER))
+                return true;
+    return false;
+}
+
+static bool block_can_start(struct sm *const *sms, unsigned count)
+{
+    const struct grid *grid = sms[0]->core.grid;
+    uint64_t started = 0;
+    bool room = false;
+    for (unsigned i = 0; i < count; i++) {
+        started += sms[i]->blocks_done + bit_count(sms[i]->occupied);
+        for (unsigned position = 0; position < grid->blocks_per_sm; position++)
+            room |= !(sms[i]->core.running >> position * grid->warps & low_bits(grid->warps));
+    }
+    return room && started < grid->blocks;
+}
+
+static void begin_attempt(struct standstill *standstill, struct sm *const *sms, unsigned count)
+{
+    free(standstill->proofs);
+    standstill->proofs = NEW_ARRAY(struct sm_proof, count);
+    for (unsigned i = 0; i < count; i++) {
+        struct sm_proof *proof = &standstill->proofs[i];
+        proof->running = proof->unproven = sms[i]->core.running;
+        EACH_BIT (slot, proof->running)
+            proof->issued[slot] = sms[i]->core.warps[slot].seen.issued;
+    }
+}
+
+void standstill_before_stores(struct standstill *standstill, struct sm *const *sms, unsigned count)
+{
+    if (standstill->proofs)
+        standstill->lines_before = lines_written(sms, count);
+}
+
+bool standstill_reached(struct standstill *standstill, struct sm *const *sms, unsigned count,
+                        uint64_t instructions)
+{
+    if (instructions >= max_u64(standstill->next_attempt, FIRST_ATTEMPT)) {
+        standstill->next_attempt = 2 * instructions;
+        begin_attempt(standstill, sms, count);
+        return false;
+    }
+    if (!standstill->proofs)
+        return false;
+    bool holds = standstill->lines_before == lines_written(sms, count), complete = true;
+    uint64_t spinning = 0;
+    for (unsigned i = 0; holds && i < count; i++) {
+        struct sm_proof *proof = &standstill->proofs[i];
+        holds = examine(proof, &sms[i]->core);
+        complete &= !proof->subject && !(proof->unproven & ~sms[i]->core.at_barrier);
+        spinning |= proof->running & ~proof->unproven;
+    }
+    if (holds && !complete)
+        return false;
+    free(standstill->proofs);
+    standstill->proofs = NULL;
+    return holds && spinning && !block_can_start(sms, count) &&
+           !reads_a_clock(sms[0]->core.grid->program->kernel);
+}
