@@ -36,7 +36,7 @@ static size_t constant_bytes(const struct module *module)
 {
     size_t end = 0;
     EACH_ITEM (variable, module->variables)
-        if (variable->space == SPACE_CONST)
+        if (variable->space == SPACE_CONST && *variable->name != '.') /* not the compiler's own */
             end = max_u64(end, variable->offset % CONST_BANK_SIZE + variable->size);
     return end;
 }

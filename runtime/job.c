@@ -98,7 +98,7 @@ void job_stop(const struct error *error)
     end_program();
 }
 
-/* The file that holds the call and, as far as addr2line can tell them, its function and line. */
+/* The file that holds the call, and its source line if addr2line knows that. */
 static void append_place(struct error *error, const void *caller)
 {
     Dl_info info;
@@ -108,16 +108,15 @@ static void append_place(struct error *error, const void *caller)
     char *file = realpath(*object->l_name ? object->l_name : "/proc/self/exe", NULL);
     char *offset = text_format("%#tx", (const char *)caller - 1 - (const char *)object->l_addr);
     struct error ignored;
-    const char *const command[] = {"addr2line", "-Cfsp", "-e", file, offset, NULL};
-    char *place = file ? process_output(command, NULL, &ignored) : NULL;
-    error_append(error, ", called from ");
-    if (place && *place != '?') {
-        const char *no_line = strstr(place, " at ?");
-        error_append(error, "%.*s in ",
-                     (int)(no_line ? (size_t)(no_line - place) : strcspn(place, "\n")), place);
+    const char *const command[] = {"addr2line", "--basenames", "-e", file, offset, NULL};
+    char *line = file ? process_output(command, NULL, &ignored) : NULL;
+    error_append(error, ", called from %s+%s", info.dli_fname, offset);
+    if (line && !strchr(line, '?')) {
+        const char *detail = strstr(line, " (discriminator");
+        error_append(error, " (%.*s)", (int)((detail ?: strchrnul(line, '\n')) - line), line);
     }
-    error_append(error, "%s+%s,", info.dli_fname, offset);
-    free(place);
+    error_append(error, ",");
+    free(line);
     free(offset);
     free(file);
 }

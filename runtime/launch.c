@@ -56,6 +56,8 @@ static cuda_status refuse(const struct function *function, const struct error *e
 static cuda_status launch_failed(const struct function *function, struct error *error)
 {
     cuda_status status = status_of(error->kind);
+    if (strstr(error->message, "__cudaCDP") || strstr(error->message, "__cuda_syscall_cnp"))
+        error_append(error, " (dynamic parallelism)");
     if (status == cudaErrorUnknown || session.interrupted)
         session_stop(error);
     if (!error_is_fault(error))

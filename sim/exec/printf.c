@@ -84,6 +84,10 @@ static char *convert(struct call *call, const char **format)
     int flag_count = (int)strspn(flags, "#0- +");
     *format = flags + flag_count;
     int width = read_number(call, format), precision = -1;
+    /* A card's printf copies these out as they stand, and takes no argument for them. */
+    if (call->step->op.operation.op == OP_VPRINTF &&
+        (strncmp(*format, ".*", 2) == 0 || **format == 'j' || **format == 't'))
+        return text_slice(start, *format - start);
     if (**format == '.') {
         ++*format;
         precision = read_number(call, format);

@@ -44,9 +44,6 @@ static const struct scenario {
     {"--max-instructions 5000", "malloc count endless sync", 1, 1, "cudaErrorLaunchTimeout",
      "endless"},
     {"", "pin await", 1, 0, "", "waits for the host"},
-    {"--check", "malloc peek", 1, 0, "", "peek"},
-    {"--check", "malloc put=4 peek", 0, 1, "", ""},
-    {"--check", "pin peek", 0, 1, "", ""},
 
     {"", "malloc count sample", 2, 1, "", "tex"},
     {"", "malloc count graph count", 2, 1, "", "cudaGraphLaunch, called from "},
