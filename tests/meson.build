@@ -9,6 +9,7 @@ suites = []
 subdir('util')
 subdir('isa')
 subdir('isa/lanes')
+subdir('isa/ptx')
 subdir('sim')
 subdir('runtime')
 subdir('validate')

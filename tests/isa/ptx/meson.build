@@ -1,0 +1,5 @@
+suites += {
+  'folder': 'isa/ptx',
+  'tests': ['calls', 'instructions', 'read'],
+  'shared': files('snippet.c'),
+}
