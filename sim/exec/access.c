@@ -96,7 +96,7 @@ ALWAYS_INLINE void gather(const struct core *core, const struct transfer *transf
     bool words = lanes == UINT32_MAX && unit == sizeof(uint32_t);
     if (is_strided(offsets, lanes, 0)) {
         for (unsigned i = 0; i < units; i++) {
-            const char *from = memory + offsets->lane[0] + i * unit;
+            const char *from = memory + offsets->lane[lowest_bit(lanes)] + i * unit;
             uint32_t value = unit == 4 ? unit_read(from, 4, false)
                                        : unit_read(from, unit, transfer->sign_extends);
             uint32_t *own = to[i];
