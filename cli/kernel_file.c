@@ -1,12 +1,14 @@
 #include "cli/kernel_file.h"
 
-struct module *kernel_file_open(const struct arguments *arguments, struct error *error)
+struct module *kernel_file_open(const struct arguments *arguments, bool as_written,
+                                struct error *error)
 {
     struct source_options options = {0};
     if (!isa_from(arguments, &options.isa, error))
         return NULL;
     char *note = NULL;
-    struct module *module = source_open(arguments->operands.items[0], options, &note, error);
+    struct module *module = (as_written ? source_open_as_written : source_open)(
+        arguments->operands.items[0], options, &note, error);
     if (note)
         fprintf(stderr, "warpsim: %s\n", note);
     free(note);

@@ -31,7 +31,7 @@ static bool parse_block(const char *text, uint32_t block[3], struct error *error
 static bool add_kernel_needs(const struct arguments *arguments, struct block_needs *needs,
                              struct error *error)
 {
-    struct module *module = kernel_file_open(arguments, error);
+    struct module *module = kernel_file_open(arguments, false, error);
     size_t entry;
     const struct kernel *kernel = NULL;
     if (module && module_find_entry(module, option_text(arguments, OPTION_ENTRY), &entry, error))

@@ -6,6 +6,7 @@
 #include "sim/policies.h"
 #include "util/file.h"
 #include "util/names.h"
+#include "util/text.h"
 
 bool read_count(const struct node *node, const char *what, uint64_t least, uint64_t most,
                 uint64_t *value, struct error *error)
@@ -95,23 +96,14 @@ static bool override_param(struct params *params, struct pair *param, const char
     return valid;
 }
 
-static char *value_text(const struct node *node)
+static void add_value(struct text *text, const struct node *node)
 {
-    if (node->kind == NODE_TEXT)
-        return text_copy(node->text);
-    LIST(char) text = {0};
-    *LIST_ADD(text) = '[';
+    text_add(text, "%s", node->kind == NODE_LIST ? "[" : node->text);
     EACH_ITEM (item, node->items) {
-        char *part = value_text(*item);
-        for (const char *at = item == node->items.items ? "" : ", "; *at; at++)
-            *LIST_ADD(text) = *at;
-        for (const char *at = part; *at; at++)
-            *LIST_ADD(text) = *at;
-        free(part);
+        text_add(text, "%s", item == node->items.items ? "" : ", ");
+        add_value(text, *item);
     }
-    *LIST_ADD(text) = ']';
-    *LIST_ADD(text) = '\0';
-    return text.items;
+    text_add(text, "%s", node->kind == NODE_LIST ? "]" : "");
 }
 
 static bool read_params(struct params *params, const struct node *node,
@@ -133,8 +125,10 @@ static bool read_params(struct params *params, const struct node *node,
                 return false;
         if (!is_plain_value(param->value, params->error))
             return false;
+        struct text value = {0};
+        add_value(&value, param->value);
         *LIST_ADD(config->params) =
-            (struct config_assignment){text_copy(name), value_text(param->value)};
+            (struct config_assignment){text_copy(name), text_finish(&value)};
     }
     return true;
 }
@@ -254,11 +248,11 @@ struct config *config_read(const char *path, struct config_options options, stru
     }
     EACH_ITEM (override, params.overrides)
         document_free(override);
-    EACH_ITEM (module, reader.typed)
+    EACH_ITEM (module, reader.uncompiled)
         module_free(*module);
     free(params.overrides.items);
     free(params.values.pairs.items);
-    free(reader.typed.items);
+    free(reader.uncompiled.items);
     document_free(&document);
     return config;
 }

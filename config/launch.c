@@ -49,28 +49,6 @@ static bool read_flags(struct config_reader *reader, const struct node *node,
     return true;
 }
 
-static struct module *open_source(const struct config_source *source, enum isa_choice isa,
-                                  char **note, struct error *error)
-{
-    struct source_options options = {isa, (const char *const *)source->nvcc_flags.items};
-    return source_open(source->path, options, note, error);
-}
-
-/* Machine code knows only the sizes of parameters, so the file is also read as it was written. */
-static struct module *open_typed(const struct config_source *source)
-{
-    bool is_kir = path_has_suffix(source->path, ".kir");
-    if (source->module->isa == (is_kir ? ISA_IR : ISA_PTX) ||
-        path_has_suffix(source->path, ".cubin"))
-        return NULL;
-    char *note = NULL;
-    struct error ignored;
-    struct module *typed =
-        open_source(source, is_kir ? CHOOSE_DEFAULT : CHOOSE_PTX, &note, &ignored);
-    free(note);
-    return typed;
-}
-
 static bool find_source(struct config_reader *reader, const struct node *node, size_t *index)
 {
     struct config *config = reader->config;
@@ -88,9 +66,10 @@ static bool find_source(struct config_reader *reader, const struct node *node, s
         config_source_free(&config->sources.items[--config->sources.count]);
         return true;
     }
-    if (!(source->module = open_source(source, reader->isa, &source->note, reader->error)))
+    struct source_options options = {reader->isa, (const char *const *)source->nvcc_flags.items};
+    if (!(source->module = source_open(source->path, options, &source->note, reader->error)))
         return node_blame(kernel, reader->error);
-    *LIST_ADD(reader->typed) = open_typed(source);
+    *LIST_ADD(reader->uncompiled) = NULL;
     return true;
 }
 
@@ -132,16 +111,6 @@ static bool read_geometry(const struct node *node, struct config_launch *launch,
     return true;
 }
 
-static const struct kernel *typed_kernel(struct module *typed, const struct kernel *kernel)
-{
-    struct error ignored;
-    size_t entry;
-    const struct kernel *twin = typed && module_find_entry(typed, kernel->name, &entry, &ignored)
-                                    ? module_kernel(typed, entry, &ignored)
-                                    : NULL;
-    return twin && twin->params.count == kernel->params.count ? twin : kernel;
-}
-
 bool read_launch(struct config_reader *reader, const struct node *node,
                  struct config_launch *launch)
 {
@@ -164,7 +133,6 @@ bool read_launch(struct config_reader *reader, const struct node *node,
     if (!module_find_entry(module, entry ? entry->text : NULL, &launch->entry, error) ||
         !(launch->kernel = module_kernel(module, launch->entry, error)))
         return node_blame(entry ? entry : node, error);
-    const struct kernel *typed = typed_kernel(reader->typed.items[launch->source], launch->kernel);
-    return read_arguments(reader, node, node_get(node, "args"), typed, launch) &&
+    return read_arguments(reader, node, node_get(node, "args"), launch) &&
            (!symbols || read_symbols(reader, symbols, launch));
 }

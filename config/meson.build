@@ -6,6 +6,7 @@ front_sources += files(
   'npy.c',
   'packing.c',
   'selection.c',
+  'signature.c',
   'simulator.c',
   'steps.c',
   'tolerance.c',

@@ -140,30 +140,17 @@ static bool pack_value(struct packer *packer, const struct node *node, enum type
     return pack_numbers(packer, node, bare_type);
 }
 
-static enum type sized_type(enum type_kind kind, uint32_t size)
-{
-    static const enum type choices[] = {TYPE_B8,  TYPE_B16, TYPE_B32, TYPE_B64,
-                                        TYPE_F16, TYPE_F32, TYPE_F64};
-    for (size_t i = 0; i < COUNT_OF(choices); i++)
-        if (type_table[choices[i]].kind == kind && element_size(choices[i]) == size)
-            return choices[i];
-    return TYPE_NONE;
-}
-
 /* The type of a number that is given for a parameter without stating one. */
 static enum type bare_type(const struct kernel *kernel, const struct param *param,
                            const struct node *node)
 {
     const struct type_info *info = &type_table[param->type];
-    if (info->kind == KIND_FLOAT && info->elements == 1 && param->type != TYPE_TF32)
+    if (info->elements == 1 && info->bits >= 8 && param->type != TYPE_TF32)
         return param->type;
-    if (info->kind == KIND_SIGNED || info->kind == KIND_UNSIGNED)
-        /* nvcc declares an int as u32. */
-        return kernel->isa == ISA_IR ? param->type : sized_type(KIND_BITS, info->bits / 8);
     /* Only the size is known, so the spelling decides. A struct's fields must state their types. */
     struct number number;
     struct error ignored;
-    if (!read_number(node, &number, &ignored) || (!param->type && kernel->isa != ISA_SASS))
+    if (kernel->isa != ISA_SASS || !read_number(node, &number, &ignored))
         return TYPE_NONE;
     return sized_type(number.whole && !number.spelt_real ? KIND_BITS : KIND_FLOAT, param->size);
 }
@@ -188,13 +175,12 @@ static const char *mismatch(const struct param *param, const struct node *node,
 }
 
 static bool pack_argument(struct config_reader *reader, const struct node *node,
-                          const struct kernel *typed, size_t index, struct config_launch *launch)
+                          const struct param *param, size_t index, struct config_launch *launch)
 {
-    const struct param *param = &typed->params.items[index];
     const struct param *place = &launch->kernel->params.items[index];
     struct packed value = {0};
     struct packer packer = {reader, &value, 1};
-    bool valid = pack_value(&packer, node, bare_type(typed, param, node));
+    bool valid = pack_value(&packer, node, bare_type(launch->kernel, param, node));
     const char *problem = valid ? mismatch(param, node, &value) : NULL;
     if (problem)
         valid = node_error(node, reader->error, "the parameter %s", problem);
@@ -206,30 +192,32 @@ static bool pack_argument(struct config_reader *reader, const struct node *node,
         return true;
     }
     packed_free(&value);
-    bool named = typed->isa == ISA_IR;
-    return error_append(reader->error, " (argument %zu%s%s)", index + 1, named ? ", " : "",
-                        named ? param->name : "");
+    return error_append(reader->error, " (argument %zu%s%s)", index + 1, param->name ? ", " : "",
+                        param->name ? param->name : "");
 }
 
 bool read_arguments(struct config_reader *reader, const struct node *place, const struct node *args,
-                    const struct kernel *typed, struct config_launch *launch)
+                    struct config_launch *launch)
 {
     if (args && !node_is(args, NODE_LIST, "args", reader->error))
         return false;
+    const struct kernel *kernel = launch->kernel;
     size_t given = args ? args->items.count : 0;
-    if (given != typed->params.count) {
-        char *name = demangle(typed->name);
+    if (given != kernel->params.count) {
+        char *name = demangle(kernel->name);
         node_error(args ? args : place, reader->error, "%s takes %zu arguments, but args has %zu",
-                   name, typed->params.count, given);
+                   name, kernel->params.count, given);
         free(name);
         return false;
     }
     struct packer whole = {reader, &launch->arguments, 1};
-    add_field(&whole, launch->kernel->param_bytes, 1);
-    for (size_t i = 0; i < given; i++)
-        if (!pack_argument(reader, args->items.items[i], typed, i, launch))
-            return false;
-    return true;
+    add_field(&whole, kernel->param_bytes, 1);
+    struct param *params = typed_params(reader, launch);
+    bool valid = true;
+    for (size_t i = 0; valid && i < given; i++)
+        valid = pack_argument(reader, args->items.items[i], &params[i], i, launch);
+    free(params);
+    return valid;
 }
 
 static bool find_variable(const struct module *module, const struct node *name, size_t *index,

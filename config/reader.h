@@ -8,7 +8,7 @@ struct config_reader {
     struct config *config;
     enum isa_choice isa;
     struct error *error;
-    LIST(struct module *) typed; /* for each source, a form that knows its parameters' types */
+    LIST(struct module *) uncompiled; /* for each source, once typed_params has needed it */
 };
 
 /* These leave `value` alone when `node` is NULL. `what` is the key that errors name. */
@@ -32,9 +32,14 @@ bool read_steps(struct config_reader *reader, const struct node *steps);
 bool read_launch(struct config_reader *reader, const struct node *node,
                  struct config_launch *launch);
 
-/* `args` is a list, or NULL; `typed` is the same kernel in a form with parameter types. */
+/* A new array like the kernel's parameters, with all that can be known of their types. Only those
+ * of an IR kernel have names. */
+struct param *typed_params(struct config_reader *reader, const struct config_launch *launch);
+enum type sized_type(enum type_kind kind, uint32_t size); /* bits or float; TYPE_NONE if none */
+
+/* `args` may be NULL. */
 bool read_arguments(struct config_reader *reader, const struct node *place, const struct node *args,
-                    const struct kernel *typed, struct config_launch *launch);
+                    struct config_launch *launch);
 bool read_symbols(struct config_reader *reader, const struct node *symbols,
                   struct config_launch *launch);
 

@@ -8,6 +8,7 @@
 
 #include "util/alloc.h"
 #include "util/bits.h"
+#include "util/text.h"
 
 /* An element's place on the number line: neighbours differ by one, and the zeros share a place. */
 static uint64_t rank(enum type type, uint64_t bits)
@@ -77,18 +78,18 @@ struct differences arrays_compare(enum type type, struct tolerance tolerance, vo
 
 char *differences_format(const struct differences *differences, enum type type, uint64_t count)
 {
-    char *text = text_format("%" PRIu64 " of %" PRIu64 " values differ", differences->count, count);
+    struct text text = {0};
+    text_add(&text, "%" PRIu64 " of %" PRIu64 " values differ", differences->count, count);
     for (uint64_t i = 0; i < min_u64(differences->count, DIFFERENCES_SHOWN); i++) {
         const struct difference *one = &differences->first[i];
-        char got[ELEMENT_TEXT_SIZE], wanted[ELEMENT_TEXT_SIZE], *before = text;
+        char got[ELEMENT_TEXT_SIZE], wanted[ELEMENT_TEXT_SIZE];
         if (!strcmp(element_format(type, one->got, got),
                     element_format(type, one->wanted, wanted))) {
             snprintf(got, sizeof got, "NaN 0x%" PRIx64, one->got);
             snprintf(wanted, sizeof wanted, "NaN 0x%" PRIx64, one->wanted);
         }
-        text = text_format("%s%s [%" PRIu64 "] is %s, expected %s", before, i ? ";" : ":",
-                           one->index, got, wanted);
-        free(before);
+        text_add(&text, "%s [%" PRIu64 "] is %s, expected %s", i ? ";" : ":", one->index, got,
+                 wanted);
     }
-    return text;
+    return text_finish(&text);
 }

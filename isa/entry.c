@@ -9,8 +9,7 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status
 
 enum { MOST_LISTED = 12 };
 
-/* With the result's type and the parameter list. */
-static char *full_name(const char *name)
+char *demangle_fully(const char *name)
 {
     int status;
     char *full = strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, NULL, NULL, &status) : NULL;
@@ -19,7 +18,7 @@ static char *full_name(const char *name)
 
 char *demangle(const char *name)
 {
-    char *full = full_name(name);
+    char *full = demangle_fully(name);
     size_t length = strlen(full);
     for (int depth = 0; length && (depth || (!full[length] && full[length - 1] == ')')); length--)
         depth += (full[length - 1] == ')') - (full[length - 1] == '(');
@@ -44,7 +43,7 @@ static bool spells(const char *name, const char *known, const char *stops)
  * bare. */
 static int closeness(const char *name, const char *mangled)
 {
-    char *full = full_name(mangled), *plain = demangle(mangled);
+    char *full = demangle_fully(mangled), *plain = demangle(mangled);
     int result = strcmp(name, mangled) == 0              ? 4
                  : spells(name, strstr(full, plain), "") ? 3
                  : spells(name, plain, "")               ? 2
@@ -59,7 +58,7 @@ static bool list_entries(const struct module *module, const char *wanted, struct
     struct nearest nearest = {.wanted = wanted ? wanted : ""};
     char *best = NULL;
     for (size_t i = 0; i < module->entries.count; i++) {
-        char *full = full_name(module->entries.items[i].name),
+        char *full = demangle_fully(module->entries.items[i].name),
              *plain = demangle(module->entries.items[i].name);
         if (i <= MOST_LISTED)
             error_append(error, "%s%s", i ? ", " : "; the kernels are ",

@@ -43,6 +43,7 @@ char *kir_to_ptx_for(const char *name, const char *source, unsigned compute_capa
 
 /* A new string: the name as its author wrote it, with template arguments and no parameter list. */
 char *demangle(const char *name);
+char *demangle_fully(const char *name); /* with the result's type and the parameter list */
 
 /* Finds an entry by its mangled or demangled name; NULL means the only one. */
 bool module_find_entry(const struct module *module, const char *name, size_t *entry,

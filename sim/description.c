@@ -7,6 +7,7 @@
 
 #include "util/file.h"
 #include "util/names.h"
+#include "util/text.h"
 #include "util/yaml.h"
 
 enum { MAX_BASES = 8, COMMENT_COLUMN = 36 };
@@ -199,32 +200,35 @@ bool settings_parse(struct settings *settings, const char *name, const char *tex
     return parse(settings, name, text, false, 0, error);
 }
 
-/* Returns the columns used. */
-static int write_quoted(FILE *out, const char *text)
+static void write_quoted(struct text *out, const char *text)
 {
-    int used = fprintf(out, "'");
+    text_add(out, "'");
     for (; *text; text++)
-        used += *text == '\'' ? fprintf(out, "''") : fprintf(out, "%c", *text);
-    return used + fprintf(out, "'");
+        text_add(out, *text == '\'' ? "'%c" : "%c", *text);
+    text_add(out, "'");
 }
 
-static void write_section(FILE *out, const struct settings *settings, enum origin origin)
+static void write_section(struct text *out, const struct settings *settings, enum origin origin)
 {
     bool begun = false, plain = origin == ORIGIN_USER;
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         if (settings->origin[i] != origin)
             continue;
         if (!begun)
-            fprintf(out, "\n%s:\n", plain ? "# Set by the user" : sections[origin]);
+            text_add(out, "\n%s:\n", plain ? "# Set by the user" : sections[origin]);
         begun = true;
         struct setting setting = setting_at(i);
         setting_WORD text;
         setting_text(settings, i, text);
-        int used = fprintf(out, "%s%s: ", plain ? "" : "  ", setting.key);
-        used +=
-            setting.kind == SETTING_KIND_WORD ? write_quoted(out, text) : fprintf(out, "%s", text);
-        fprintf(out, "%*s # %s\n", used < COMMENT_COLUMN ? COMMENT_COLUMN - used : 0, "",
-                setting.meaning);
+        size_t start = out->length;
+        text_add(out, "%s%s: ", plain ? "" : "  ", setting.key);
+        if (setting.kind == SETTING_KIND_WORD)
+            write_quoted(out, text);
+        else
+            text_add(out, "%s", text);
+        int used = (int)(out->length - start);
+        text_add(out, "%*s # %s\n", used < COMMENT_COLUMN ? COMMENT_COLUMN - used : 0, "",
+                 setting.meaning);
     }
 }
 
@@ -232,22 +236,17 @@ char *settings_describe(const struct settings *settings)
 {
     static const enum origin order[] = {ORIGIN_USER, ORIGIN_PUBLISHED, ORIGIN_MEASURED,
                                         ORIGIN_FITTED, ORIGIN_ASSUMED};
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        abort();
-    fprintf(out, "# A GPU description for warpsim. Times are SM cycles.\nformat: 1\n");
+    struct text text = {0}, *out = &text;
+    text_add(out, "# A GPU description for warpsim. Times are SM cycles.\nformat: 1\n");
     const char *const words[][2] = {{"name", settings->name}, {"card", settings->card}};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (!*words[i][1])
             continue;
-        fprintf(out, "%s: ", words[i][0]);
+        text_add(out, "%s: ", words[i][0]);
         write_quoted(out, words[i][1]);
-        fprintf(out, "\n");
+        text_add(out, "\n");
     }
     for (size_t i = 0; i < COUNT_OF(order); i++)
         write_section(out, settings, order[i]);
-    fclose(out);
-    return text;
+    return text_finish(out);
 }

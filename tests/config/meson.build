@@ -1,0 +1,7 @@
+suites += {'folder': 'config', 'tests': ['npy', 'values'], 'dependencies': [front]}
+suites += {
+  'folder': 'config',
+  'tests': ['config', 'examples'],
+  'shared': files('simulate.c'),
+  'dependencies': [front],
+}
