@@ -11,6 +11,7 @@ subdir('isa')
 subdir('isa/lanes')
 subdir('isa/ptx')
 subdir('sim')
+subdir('config')
 subdir('runtime')
 subdir('validate')
 
