@@ -9,7 +9,6 @@ cli_sources = files(
   'kernel_file.c',
   'main.c',
   'occupancy.c',
-  'pending.c',
   'program.c',
   'run.c',
   'show.c',
