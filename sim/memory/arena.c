@@ -8,7 +8,7 @@
 
 #include "util/bits.h"
 
-enum { ALIGNMENT = 512, HUGE_PAGE = 2 << 20, WIDEST_GAP = 16 << 20 };
+enum { ALIGNMENT = 512, HUGE_PAGE = 2 << 20, NARROWEST_GAP = 256 << 10, WIDEST_GAP = 16 << 20 };
 
 /* Line numbers are 32 bits, and local memory takes their upper half. */
 #define MOST_RESERVED (UINT64_C(1) << 38)
@@ -99,24 +99,26 @@ static void erase(struct buffer *buffers, size_t *count, struct buffer *buffer)
     memmove(buffer, buffer + 1, (size_t)(buffers + *count - buffer) * sizeof *buffer);
 }
 
-/* A gap as large as the buffer catches most overruns before they reach its neighbour. */
-static uint64_t footprint(uint64_t size)
+/* A wide gap catches most overruns before they reach the neighbour, and costs only addresses. A
+ * kernel's allocations are many and small, so they share pages. */
+static uint64_t footprint(const struct buffer *buffer)
 {
-    return size + min_u64(max_u64(size, ALIGNMENT), WIDEST_GAP);
+    uint64_t least = buffer->owner == OWNER_KERNEL ? ALIGNMENT : NARROWEST_GAP;
+    return buffer->size + min_u64(max_u64(buffer->size, least), WIDEST_GAP);
 }
 
 /* The first free place at or after an offset, or 0. */
-static uint64_t find_room(const struct arena *arena, uint64_t offset, uint64_t size)
+static uint64_t find_room(const struct arena *arena, uint64_t offset, const struct buffer *buffer)
 {
     const struct buffer *buffers = arena->buffers.items;
-    uint64_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : ALIGNMENT;
+    uint64_t alignment = buffer->size >= HUGE_PAGE ? HUGE_PAGE : ALIGNMENT;
     size_t count = arena->buffers.count,
            next = rank(buffers, count, (uint64_t)arena->base + offset);
     for (;; next++) {
         if (next)
-            offset = max_u64(offset, buffers[next - 1].offset + footprint(buffers[next - 1].size));
+            offset = max_u64(offset, buffers[next - 1].offset + footprint(&buffers[next - 1]));
         offset = round_up(offset, alignment);
-        if (offset + footprint(size) <= (next < count ? buffers[next].offset : arena->reserved))
+        if (offset + footprint(buffer) <= (next < count ? buffers[next].offset : arena->reserved))
             return offset;
         if (next == count)
             return 0;
@@ -125,11 +127,11 @@ static uint64_t find_room(const struct arena *arena, uint64_t offset, uint64_t s
 
 static bool place_buffer(struct arena *arena, struct buffer *buffer, const char *name)
 {
-    buffer->offset = find_room(arena, arena->next, buffer->size);
-    if (!buffer->offset && !(buffer->offset = find_room(arena, WIDEST_GAP, buffer->size)))
+    buffer->offset = find_room(arena, arena->next, buffer);
+    if (!buffer->offset && !(buffer->offset = find_room(arena, WIDEST_GAP, buffer)))
         return false;
     buffer->start = arena->base + buffer->offset;
-    arena->next = buffer->offset + footprint(buffer->size);
+    arena->next = buffer->offset + footprint(buffer);
     arena->buffers_made++;
     if (name)
         snprintf(buffer->name, sizeof buffer->name, "'%.40s'", name);

@@ -1,1 +1,4 @@
 suites += {'folder': 'sim', 'tests': ['occupancy', 'settings', 'standstill']}
+suites += {
+  'folder': 'sim', 'tests': ['determinism', 'execution', 'policies', 'timing'], 'shared': files('rig.c'),
+}

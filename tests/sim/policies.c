@@ -1,0 +1,133 @@
+/* Each policy's issue order, worked out on paper. */
+#include "sim/policies.h"
+#include "tests/sim/rig.h"
+
+/* Three warps issue seven instructions each, back to back, except that warp n must wait four cycles
+ * between its third and its fourth. */
+static const char ONE_SLOW_WARP[] = "setp.eq.u32 p, %warpid, n\n @p bra slow\n"
+                                    "nop\n nop\n nop\n nop\n exit\n"
+                                    "slow: add.f32 x, 1, 2\n add.f32 x, x, x\n nop\n nop\n exit";
+
+static const struct {
+    const char *policy;
+    unsigned slow;
+    const char *order;
+} orders[] = {
+    /* Warp 0 misses its turn in cycle 9, and waits for the next. */
+    {"rr", 0,
+     "012012012"
+     "12"
+     "0120120120"},
+    /* It keeps its precedence, goes as soon as it can, and the order stays changed. */
+    {"lrf", 0,
+     "012012012"
+     "102"
+     "102102102"},
+    /* It goes as soon as it can; once the counts are level, the oldest leads again. */
+    {"fair", 0,
+     "012012012"
+     "102"
+     "012012012"},
+    /* Under rr the warps end in the order 1, 2, 0, so 0 is the most critical and 1 the least. */
+    {"caws", 0,
+     "000"
+     "222"
+     "0000"
+     "2222"
+     "1111111"},
+    /* Warp 1 takes over while 2 waits, and keeps going; then the youngest is 2. */
+    {"cggty", 2,
+     "222"
+     "1111111"
+     "2222"
+     "0000000"},
+    /* The same, but warp 0 has waited longer. */
+    {"gtlr", 2,
+     "222"
+     "1111111"
+     "0000000"
+     "2222"},
+};
+
+START_TEST(issues_in_the_order_of_its_rule)
+{
+    char *order =
+        issue_order((struct trial){ONE_SLOW_WARP, .settings = "fp32.latency=4 fp32.interval=1",
+                                   orders[_i].policy, .threads = 96, .n = orders[_i].slow});
+    ck_assert_str_eq(order, orders[_i].order);
+    free(order);
+}
+END_TEST
+
+/* Block 1 arrives in cycle 3, when block 0 has issued three of its six instructions. */
+START_TEST(fair_starts_a_late_warp_at_zero_or_at_the_minimum)
+{
+    static const char *const settings[] = {"dispatch.interval=3",
+                                           "dispatch.interval=3 policy.fair_from_minimum=true"};
+    static const char *const expected[] = {"000"
+                                           "111"
+                                           "010101",
+                                           "000"
+                                           "010101"
+                                           "111"};
+    char *order = issue_order((struct trial){"nop\n nop\n nop\n nop\n nop\n exit",
+                                             .settings = settings[_i], "fair", .blocks = 2});
+    ck_assert_str_eq(order, expected[_i]);
+    free(order);
+}
+END_TEST
+
+static unsigned pick_absent(const struct warpsim_view *view, uint64_t ready)
+{
+    (void)view, (void)ready;
+    return 9;
+}
+
+static unsigned pick_none(const struct warpsim_view *view, uint64_t ready)
+{
+    (void)view, (void)ready;
+    return WARPSIM_NO_WARP;
+}
+
+START_TEST(a_policy_that_breaks_the_contract_is_named)
+{
+    const struct warpsim_policy policy = {WARPSIM_POLICY_VERSION, "rogue",
+                                          _i ? pick_none : pick_absent};
+    struct outcome outcome = attempt((struct trial){"nop", .options.policy = &policy});
+    assert_contains(outcome.error.message,
+                    _i ? "rogue has picked no warp" : "rogue picked slot 9, which is not ready");
+    outcome_free(&outcome);
+}
+END_TEST
+
+/* Each thread adds 1 + ... + (its index mod 7) to its word, by way of shared memory. A profiling
+ * pass that was not undone would add it twice. */
+START_TEST(every_policy_gives_the_same_results)
+{
+    static const char body[] =
+        "shared part: u32[96]\n mad.u32 i, %ctaid.x, 96, %tid.x\n rem.u32 k, i, 7\n mov.u32 sum, "
+        "0\n"
+        "more: add.u32 sum, sum, k\n sub.u32 k, k, 1\n setp.gt.s32 go, k, 0\n @go bra more\n"
+        "sub.u32 mirror, 95, %tid.x\n st.shared.u32 [part + mirror*4], sum\n bar.sync\n"
+        "ld.shared.u32 back, [part + mirror*4]\n red.global.add.u32 [data + i*4], back";
+    enum { BLOCKS = 40, THREADS = 96 };
+    for (const struct warpsim_policy *const *policy = builtin_policies; *policy; policy++) {
+        struct outcome outcome =
+            run((struct trial){body, "h100", "sm.count=3 sm.blocks=4", (*policy)->name, BLOCKS,
+                               THREADS, .bytes = BLOCKS * THREADS * sizeof(uint32_t)});
+        unsigned wrong = 0;
+        for (uint32_t i = 0; i < BLOCKS * THREADS; i++)
+            wrong += outcome.data[i] != i % 7 * (i % 7 + 1) / 2;
+        ck_assert_msg(!wrong, "%u wrong under %s", wrong, (*policy)->name);
+        outcome_free(&outcome);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, issues_in_the_order_of_its_rule, 0, (int)COUNT_OF(orders));
+    tcase_add_loop_test(tests, fair_starts_a_late_warp_at_zero_or_at_the_minimum, 0, 2);
+    tcase_add_loop_test(tests, a_policy_that_breaks_the_contract_is_named, 0, 2);
+    tcase_add_test(tests, every_policy_gives_the_same_results);
+}

@@ -1,0 +1,174 @@
+/* Small kernels whose cycles follow from the settings. */
+#include "tests/sim/rig.h"
+
+/* The cycles that each further copy of a line adds. */
+static double cycles_per_line(struct trial trial, const char *head, const char *line)
+{
+    enum { LINES = 120 };
+    char *shorter = repeated(head, line, LINES), *longer = repeated(head, line, 2 * LINES);
+    trial.body = longer;
+    double cycles = (double)cycles_of(trial);
+    trial.body = shorter;
+    cycles -= (double)cycles_of(trial);
+    free(shorter);
+    free(longer);
+    return cycles / LINES;
+}
+
+/* Little's law on 8 lanes with a latency of 24: six warps fill the pipe, and more only queue. */
+START_TEST(a_chain_runs_at_the_latency_until_the_pipe_is_full)
+{
+    unsigned warps = _i;
+    double cycles = cycles_per_line((struct trial){.threads = warps * WARP_LANES}, "mov.f32 x, 1\n",
+                                    "add.f32 x, x, x\n");
+    ck_assert_double_eq(cycles, warps <= 6 ? 24 : warps * 4);
+}
+END_TEST
+
+START_TEST(independent_chains_fill_the_pipe_from_one_warp)
+{
+    const char *head =
+        "mov.f32 a, 1\n mov.f32 b, 1\n mov.f32 c, 1\n mov.f32 d, 1\n mov.f32 e, 1\n mov.f32 f, 1\n";
+    const char *six = "add.f32 a, a, a\n add.f32 b, b, b\n add.f32 c, c, c\n add.f32 d, d, d\n "
+                      "add.f32 e, e, e\n add.f32 f, f, f\n";
+    ck_assert_double_eq(cycles_per_line((struct trial){0}, head, six), 24);
+}
+END_TEST
+
+START_TEST(different_pipes_work_side_by_side)
+{
+    struct trial trial = {.settings = "fp64.interval=4", .threads = 16 * WARP_LANES};
+    ck_assert_double_eq_tol(cycles_per_line(trial, "mov.f32 x, 1\n mov.f64 y, 1\n",
+                                            "add.f32 x, x, x\n add.f64 y, y, y\n"),
+                            16 * 4, 0.5);
+}
+END_TEST
+
+/* Lanes a stride of words apart share gcd(stride, 32) words in each bank. */
+static const struct {
+    unsigned stride, wavefronts;
+} strides[] = {{0, 1}, {1, 1}, {2, 2}, {3, 1}, {8, 8}, {24, 8}, {32, 32}, {33, 1}};
+
+START_TEST(bank_conflicts_take_a_cycle_for_each_word)
+{
+    const char *head = "shared words: u32[1056]\n mul.u32 at, %laneid, n\n",
+               *load = "ld.shared.u32 _, [words + at*4]\n";
+    struct trial trial = {.settings = "lsu.operand_cycles=1", .n = strides[_i].stride};
+    ck_assert_double_eq(cycles_per_line(trial, head, load), strides[_i].wavefronts);
+    char *body = repeated(head, load, 1);
+    trial.body = body;
+    struct outcome outcome = run(trial);
+    ck_assert_uint_eq(outcome.result.counters.shared_wavefronts, strides[_i].wavefronts);
+    outcome_free(&outcome);
+    free(body);
+}
+END_TEST
+
+START_TEST(a_warp_touches_the_sectors_that_its_lanes_do)
+{
+    unsigned stride = strides[_i].stride, sectors = stride >= 8 ? 32 : 31 * stride / 8 + 1;
+    struct outcome outcome = run((struct trial){
+        "mul.u32 at, %laneid, n\n ld.global.u32 x, [data + at*4]\n st.global.u32 [data + at*4], x",
+        .n = stride});
+    ck_assert_uint_eq(outcome.result.counters.global_load_sectors, sectors);
+    ck_assert_uint_eq(outcome.result.counters.global_store_sectors, sectors);
+    ck_assert_uint_eq(outcome.result.counters.dram_read_bytes, sectors * 32);
+    outcome_free(&outcome);
+}
+END_TEST
+
+/* Memory holds zeros, so each load's address depends on the load before it. */
+static const struct {
+    const char *line;
+    unsigned cycles;
+} chases[] = {
+    {"ld.shared.u32 at, [word + at]\n", 21},
+    {"ld.global.u32 at, [data + at]\n", 35},
+    {"ld.volatile.global.u32 at, [data + at]\n", 200},
+    {"ld.global.u32 x, [data + at]\n add.u32 at, at, x, 128\n", 200 + 300 + 1},
+};
+
+START_TEST(a_load_takes_the_latency_of_its_level)
+{
+    struct trial trial = {.settings =
+                              "shared.latency=21 l1.latency=35 l2.latency=200 dram.latency=300",
+                          .bytes = 1 << 16};
+    ck_assert_double_eq(
+        cycles_per_line(trial, "shared word: u32\n mov.u32 at, 0\n", chases[_i].line),
+        chases[_i].cycles);
+}
+END_TEST
+
+/* At 1,000 MHz, a GB/s is a byte a cycle. */
+START_TEST(a_stream_runs_at_the_bandwidth_of_dram)
+{
+    enum { BYTES = 1 << 20, THREADS = 256 };
+    static const char *const settings[] = {"dram.gb_per_s=32", "dram.gb_per_s=8"};
+    const double ideal = BYTES / (_i ? 8.0 : 32.0);
+    struct outcome outcome = run((struct trial){
+        "mad.u32 i, %ctaid.x, 256, %tid.x\n ld.global.u32 {x, y, z, w}, [data + i*16]\n add.u32 x, "
+        "x, w",
+        .settings = settings[_i], .blocks = BYTES / 16 / THREADS, THREADS, .bytes = BYTES});
+    ck_assert_uint_eq(outcome.result.counters.dram_read_bytes, BYTES);
+    ck_assert_double_ge((double)outcome.result.cycles, ideal);
+    ck_assert_double_le((double)outcome.result.cycles, ideal * 1.02);
+    outcome_free(&outcome);
+}
+END_TEST
+
+START_TEST(blocks_start_at_the_dispatch_rate)
+{
+    struct trial few = {"nop", .settings = "dispatch.interval=50", .blocks = 10}, many = few;
+    many.blocks = 110;
+    ck_assert_uint_eq(cycles_of(many) - cycles_of(few), 100 * 50);
+}
+END_TEST
+
+START_TEST(every_cycle_of_a_warp_has_one_reason)
+{
+    static const char body[] =
+        "shared part: u32[128]\n mad.u32 i, %ctaid.x, 128, %tid.x\n ld.global.u32 x, [data + i*4]\n"
+        "and.u32 odd, i, 1\n setp.eq.u32 p, odd, 0\n @p bra join\n popc.b32 x, i\n nanosleep.u32 "
+        "20\n"
+        "join: st.shared.u32 [part + %tid.x*4], x\n bar.sync\n atom.global.add.u32 x, [data], 1\n"
+        "fence.gpu\n st.global.u32 [data + i*4], x";
+    struct outcome outcome = run((struct trial){
+        body, "h100", "sm.count=2", .blocks = 50, 128, .bytes = 50 * 128 * 4,
+        .options.observe = {true, true, .trace = true, .last_sm = 1, .last_cycle = UINT64_MAX}});
+    const struct launch_result *result = &outcome.result;
+    uint64_t lived = 0, counted = 0, profiled = 0, recorded = 0, traced = 0;
+    EACH_ITEM (warp, result->warps)
+        lived += warp->end - warp->start;
+    EACH_ITEM (span, result->trace)
+        traced += span->cycles;
+    for (unsigned reason = 0; reason < STALL_COUNT; reason++) {
+        counted += result->counters.stalls[reason];
+        EACH_ITEM (slot, result->profile)
+            profiled += slot->stalls[reason];
+        EACH_ITEM (warp, result->warps)
+            recorded += warp->stalls[reason];
+    }
+    ck_assert_uint_gt(lived, 0);
+    ck_assert_uint_eq(result->counters.warp_cycles, lived);
+    ck_assert_uint_eq(counted, lived);
+    ck_assert_uint_eq(profiled, lived);
+    ck_assert_uint_eq(recorded, lived);
+    ck_assert_uint_eq(traced, lived);
+    outcome_free(&outcome);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_chain_runs_at_the_latency_until_the_pipe_is_full, 1, 10);
+    tcase_add_test(tests, independent_chains_fill_the_pipe_from_one_warp);
+    tcase_add_test(tests, different_pipes_work_side_by_side);
+    tcase_add_loop_test(tests, bank_conflicts_take_a_cycle_for_each_word, 0,
+                        (int)COUNT_OF(strides));
+    tcase_add_loop_test(tests, a_warp_touches_the_sectors_that_its_lanes_do, 0,
+                        (int)COUNT_OF(strides) - 1);
+    tcase_add_loop_test(tests, a_load_takes_the_latency_of_its_level, 0, (int)COUNT_OF(chases));
+    tcase_add_loop_test(tests, a_stream_runs_at_the_bandwidth_of_dram, 0, 2);
+    tcase_add_test(tests, blocks_start_at_the_dispatch_rate);
+    tcase_add_test(tests, every_cycle_of_a_warp_has_one_reason);
+}
