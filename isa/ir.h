@@ -31,7 +31,7 @@ enum SMALL operand_kind {
 
 /* `type` is that of the value held; it decides how many registers the operand takes, which must be
  * as many as the operation expects. Modifiers apply to sources in the order below. On a float type
- * the first two touch only the sign bits. */
+ * the first two touch only the sign bits, and not that of an f64 NaN. */
 struct operand {
     enum operand_kind kind;
     enum type type;

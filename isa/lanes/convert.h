@@ -1,7 +1,7 @@
 /* cvt in one lane. */
 #pragma once
 
-#include "isa/lanes/formats.h"
+#include "isa/lanes/floating.h"
 #include "isa/lanes/integer.h"
 
 ALWAYS_INLINE word integer_to_integer(struct operation o, word value)
@@ -127,7 +127,9 @@ ALWAYS_INLINE word float_to_float(struct operation o, word bits)
         result = (bits >> TF32_PADDING) - ((o.flags & FLAG_SATFINITE) != 0);
     if (o.type == TYPE_TF32)
         result <<= TF32_PADDING;
-    if (o.type == TYPE_F32)
+    if (o.type == TYPE_F32 && o.second_type == TYPE_F64 && o.flags & FLAG_FTZ)
+        result = flush_result(o.type, result, f32_bits(narrow(2 * f64_value(bits), o.round)));
+    else if (o.type == TYPE_F32)
         result = flush_if_asked(o, result);
     if (o.type == TYPE_F64 || o.second_type == TYPE_F64)
         result =

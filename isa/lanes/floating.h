@@ -41,6 +41,13 @@ ALWAYS_INLINE float half_fused(struct operation o, float a, float b, float c)
     return o.op == OP_MUL ? a * b : a + c;
 }
 
+/* A result is flushed if it is tiny when rounded at full precision, as twice its value is. */
+ALWAYS_INLINE word flush_result(enum type type, word bits, word twice)
+{
+    bool tiny = float_magnitude(type, twice) < (signed_word)(2 * float_least_normal(type));
+    return bits & (top_bit(type) | -(word)!tiny);
+}
+
 ALWAYS_INLINE word float_fused(struct operation o, word a, word b, word c)
 {
     if (o.type == TYPE_F64)
@@ -51,13 +58,10 @@ ALWAYS_INLINE word float_fused(struct operation o, word a, word b, word c)
     float z = to_float(o.type, flush_if_asked(o, c));
     float result = o.type == TYPE_F32 ? f32_fused(o, x, y, z) : half_fused(o, x, y, z);
     word bits = from_float(o.type, result);
-    if (o.flags & FLAG_FTZ) {
-        /* A result is flushed if it is tiny when rounded at full precision, as its double is. */
-        word twice = o.type == TYPE_F32 ? f32_bits(f32_fused(o, x + x, y, z + z))
-                                        : from_float(o.type, result + result);
-        bool tiny = float_magnitude(o.type, twice) < (signed_word)(2 * float_least_normal(o.type));
-        bits &= top_bit(o.type) | -(word)!tiny;
-    }
+    if (o.flags & FLAG_FTZ)
+        bits = flush_result(o.type, bits,
+                            o.type == TYPE_F32 ? f32_bits(f32_fused(o, x + x, y, z + z))
+                                               : from_float(o.type, result + result));
     return clamp_if_asked(o, bits);
 }
 
@@ -90,6 +94,8 @@ ALWAYS_INLINE word float_divide(struct operation o, word a, word b)
         result = (word)f64_bits(f64_value(a) / f64_value(b));
     else
         result = from_float(o.type, f32_value(a) / f32_value(b));
+    if (o.type == TYPE_F32 && o.flags & FLAG_FTZ && !is_directed(o.round) && o.op == OP_DIV)
+        return flush_result(o.type, result, f32_bits(2 * f32_value(a) / f32_value(b)));
     return o.type == TYPE_F64 ? f64_result(result, a, b, b) : flush_if_asked(o, result);
 }
 

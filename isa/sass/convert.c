@@ -46,7 +46,8 @@ void lift_f2f(struct lifter *lifter)
     enum type to = take_type(lifter, FLOAT_TYPES, TYPE_NONE);
     enum type from = take_type(lifter, FLOAT_TYPES, TYPE_NONE);
     bool exact = type_table[to].bits > type_table[from].bits;
-    convert(lifter, OPERATION(CVT, to, from, .round = exact ? ROUND_NONE : take_rounding(lifter)));
+    enum rounding round = take_rounding(lifter);
+    convert(lifter, OPERATION(CVT, to, from, .round = exact ? ROUND_NONE : round));
 }
 
 void lift_f2i(struct lifter *lifter)
@@ -125,14 +126,19 @@ static enum type take_packed_type(struct lifter *lifter)
 
 void lift_f2fp(struct lifter *lifter)
 {
-    enum { PACK_AB, PACK_AB_MERGE, PACK_B, UNPACK_B, UNPACK_B_MERGE };
+    enum { PACK_AB, PACK_AB_MERGE, PACK_B, UNPACK_B, UNPACK_B_MERGE, MERGE };
     struct operation operation = OPERATION(CVT, take_packed_type(lifter));
     operation.second_type = take_packed_type(lifter);
     operation.round = take_rounding(lifter);
     operation.flags =
         take_flag(lifter, "RELU", FLAG_RELU) | take_flag(lifter, "SATFINITE", FLAG_SATFINITE);
-    int form = take_one_of(lifter, "PACK_AB PACK_AB_MERGE_C PACK_B UNPACK_B UNPACK_B_MERGE_C");
-    bool merges = form == PACK_AB_MERGE || form == UNPACK_B_MERGE;
+    int form =
+        take_one_of(lifter, "PACK_AB PACK_AB_MERGE_C PACK_B UNPACK_B UNPACK_B_MERGE_C MERGE_C");
+    bool merges = form == PACK_AB_MERGE || form == UNPACK_B_MERGE || form == MERGE;
+    if (form == MERGE)
+        operation.type = operation.type == TYPE_F16X2    ? TYPE_F16
+                         : operation.type == TYPE_BF16X2 ? TYPE_BF16
+                                                         : TYPE_NONE;
     if (!require(lifter, form >= 0 && operation.type && operation.second_type &&
                              merges == (type_table[operation.type].bits == 16)))
         return;

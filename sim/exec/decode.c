@@ -114,20 +114,25 @@ static place source_place(struct decoder *decoder, const struct operand *operand
     const struct type_info *info = &type_table[type];
     enum type bits = info->bits == 64 ? TYPE_B64 : TYPE_B32;
     place to = scratch_place(decoder, 2), zero = pool_place(decoder, ZERO);
-    if (info->kind == KIND_FLOAT && (operand->absolute || operand->negate)) {
-        uint64_t sign = UINT64_C(1) << (info->bits - 1);
+    /* An f64 NaN keeps its sign, so that takes more than a mask. */
+    bool by_mask = info->kind == KIND_FLOAT && type != TYPE_F64;
+    if (by_mask && (operand->absolute || operand->negate)) {
+        uint32_t sign = 1U << (info->bits - 1);
         sign |= info->elements == 2 ? sign >> info->bits / 2 : 0;
         enum op op = !operand->negate ? OP_AND : operand->absolute ? OP_OR : OP_XOR;
-        uint64_t mask = op == OP_AND ? ~sign & low_bits(type_table[bits].bits) : sign;
+        uint32_t mask = op == OP_AND ? ~sign : sign;
         add_simple(decoder, op, bits, to, from, pool_place(decoder, operand_immediate(bits, mask)));
         from = to;
-    } else if (info->kind != KIND_FLOAT) {
-        enum type as_signed = info->bits == 64 ? TYPE_S64 : info->bits == 16 ? TYPE_S16 : TYPE_S32;
+    } else if (!by_mask) {
+        enum type as_signed = type == TYPE_F64   ? type
+                              : info->bits == 64 ? TYPE_S64
+                              : info->bits == 16 ? TYPE_S16
+                                                 : TYPE_S32;
         if (operand->absolute)
             add_simple(decoder, OP_ABS, as_signed, to, from, zero);
         from = operand->absolute ? to : from;
         if (operand->negate)
-            add_simple(decoder, OP_SUB, as_signed, to, zero, from);
+            add_simple(decoder, OP_NEG, as_signed, to, from, zero);
         from = operand->negate ? to : from;
     }
     if (operand->invert)

@@ -30,6 +30,7 @@ enum { SWEEP_THREADS = 2048 };
 struct column {
     enum {
         COLUMN_VALUES,   /* every pair of corner values, then random ones */
+        COLUMN_ALONE,    /* for a conversion or a lone source: each corner once, and more limits */
         COLUMN_AMOUNTS,  /* for shifts, positions and selectors */
         COLUMN_LANES,    /* 0 to 31 */
         COLUMN_MEMBERS,  /* member masks that split each warp in two */

@@ -5,6 +5,10 @@
 
 enum { CORNERS = 32, PAIRED_THREADS = CORNERS * CORNERS };
 
+/* Where some integer or narrower float begins or ends. */
+static const int limits[] = {-149, -133, -126, -63, -24, -16, -14, -9, -6, 7,
+                             8,    15,   16,   23,  31,  32,  63,  64, 128};
+
 static uint64_t random_below(uint64_t *state, uint64_t bound)
 {
     return random_next(state) % bound;
@@ -77,9 +81,6 @@ static uint64_t float_with_exponent(uint64_t *state, enum type type, int exponen
 
 static uint64_t random_float(uint64_t *state, enum type type)
 {
-    /* Where some integer or narrower float begins or ends. */
-    static const int limits[] = {-149, -133, -126, -63, -24, -16, -14, -9, -6,
-                                 7,    8,    15,   16,  23,  31,  32,  63, 127};
     int near = (int)random_below(state, 4) - 2;
     switch (random_below(state, 4)) {
     case 0: return random_next(state);
@@ -89,6 +90,20 @@ static uint64_t random_float(uint64_t *state, enum type type)
         return float_with_exponent(state, type,
                                    limits[random_below(state, COUNT_OF(limits))] + near);
     }
+}
+
+/* Each limit, and the values under it at which a narrower float is exact or at a tie. */
+static const unsigned leading_ones[] = {0, 2, 3, 4, 7, 8, 10, 11, 23, 24, 52};
+enum { EDGES = 2 * COUNT_OF(limits) * COUNT_OF(leading_ones) };
+
+static uint64_t float_edge(enum type type, unsigned index)
+{
+    unsigned ones = leading_ones[index / 2 % COUNT_OF(leading_ones)];
+    int limit = limits[index / 2 / COUNT_OF(leading_ones)];
+    struct real value = {.negative = index % 2,
+                         .exponent = limit - (int)ones - (ones > 0),
+                         .significand = low_bits(ones + 1)};
+    return real_round(type, value, ROUND_RZ, 0);
 }
 
 static uint64_t random_amount(uint64_t *state, unsigned corner, bool cornered)
@@ -129,6 +144,12 @@ static uint64_t element_value(struct column column, enum type type, unsigned thr
                       : column.source == 1 ? thread % CORNERS
                                            : (unsigned)random_below(state, CORNERS);
     bool cornered = thread < PAIRED_THREADS;
+    if (column.kind == COLUMN_ALONE) {
+        if (is_float(type) && thread - CORNERS < EDGES)
+            return float_edge(type, thread - CORNERS);
+        corner = thread;
+        cornered = thread < CORNERS;
+    }
     if (!cornered && random_below(state, 8) == 0) {
         cornered = true;
         corner = (unsigned)random_below(state, CORNERS);
@@ -170,6 +191,8 @@ struct column form_column(const struct form *form, unsigned source)
         column.kind = COLUMN_MATRICES;
     else if (op == OP_FNS && source == 1)
         column.kind = COLUMN_LANES;
+    else if (op == OP_CVT || (form->sources == 1 && op_has(op, PURE)))
+        column.kind = COLUMN_ALONE;
     else if (letter == 'M')
         column.kind = COLUMN_MEMBERS;
     else if (letter == 'u' && source > 0)

@@ -13,6 +13,7 @@ static const struct {
     {"mul.rp.ftz.f32", {0x80800000, 0xbf7fffff}, 0},
     {"mul.rn.ftz.f16", {0x8400, 0x3bff}, 0x8000},
     {"fma.rn.ftz.f32", {0x00800000, 0x3f7fffff, 1}, 0},
+    {"div.full.ftz.f32", {0x00ffffff, 0x40000000}, 0},
     {"rcp.rn.ftz.f64", {0x000fffffffffffff}, 0x7fd0000000000001},
     {"cvt.f32.f32", {0xff880001}, 0xff880001},
     {"cvt.f32.bf16", {0x7f89}, 0x7f890000},
