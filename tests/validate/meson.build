@@ -2,7 +2,7 @@ mock_card = executable('mock_card', 'mock_card.c', protocol_sources, dependencie
 
 suites += {
   'folder': 'validate',
-  'tests': ['digest', 'live'],
+  'tests': ['calibrate', 'digest', 'live'],
   'shared': files('harness.c'),
   'dependencies': [validation],
   'depends': [warpsim, mock_card, tracer],

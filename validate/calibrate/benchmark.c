@@ -33,42 +33,54 @@ static void fit_level(const struct bench *bench, enum level level, struct loop *
     }
 }
 
-struct loop benchmark_loop(const struct bench *bench, const struct benchmark *row, unsigned warps)
+/* The cycles of one step of every warp. */
+static double cycles_with(struct bench *bench, const struct benchmark *row, struct loop loop)
 {
-    struct loop loop = row->loop;
-    loop.step = text_format("%s%s", loop.step, row->glue ? row->glue : "");
-    loop.warps = warps;
+    char *step = text_format("%s%s", row->glue ? row->glue : "", loop.step);
+    loop.step = step;
     loop.steps = STEPS;
     loop.rounds = ROUNDS;
-    if (!loop.chains && warps > 1)
-        loop.chains = BUSY_CHAINS;
+    loop.chains = loop.warps > 1 ? BUSY_CHAINS : 1;
     if (row->level != IN_SM)
         fit_level(bench, row->level, &loop);
-    return loop;
+    double cycles =
+        row->level == IN_SM ? step_cycles(bench, loop) : round_cycles(bench, loop) / loop.steps;
+    free(step);
+    return cycles;
 }
 
-static double cycles_with(struct bench *bench, const struct benchmark *row, unsigned warps)
+static double amount_of(const struct benchmark *row)
 {
-    struct loop loop = benchmark_loop(bench, row, warps);
-    double cycles = step_cycles(bench, loop);
-    free((char *)loop.step);
-    return cycles;
+    return row->amount ? row->amount : 1;
 }
 
 double latency(struct bench *bench, const struct benchmark *row)
 {
-    return cycles_with(bench, row, 1) - (row->glue ? bench->known->timing[TIMING_INT].latency : 0);
+    uint64_t glue_cycles = row->glue ? bench->known->timing[TIMING_INT].latency : 0;
+    return cycles_with(bench, row, row->loop) - (double)glue_cycles;
 }
 
-double sm_interval(struct bench *bench, const struct benchmark *row)
+double added_latency(struct bench *bench, const struct benchmark *row)
 {
-    unsigned warps = busy_warps(bench);
-    return cycles_with(bench, row, warps) / warps / (row->amount ? row->amount : 1);
+    struct loop other = row->loop;
+    other.setup = row->other_setup;
+    return (cycles_with(bench, row, other) - cycles_with(bench, row, row->loop)) / amount_of(row);
 }
 
 double scheduler_interval(struct bench *bench, const struct benchmark *row)
 {
-    return sm_interval(bench, row) * (double)bench->known->sm_schedulers;
+    struct loop loop = row->loop;
+    loop.warps = busy_warps(bench);
+    loop.one_scheduler = true;
+    uint64_t running = divide_up(loop.warps, bench->known->sm_schedulers);
+    return cycles_with(bench, row, loop) / (double)running / amount_of(row);
+}
+
+double sm_interval(struct bench *bench, const struct benchmark *row)
+{
+    struct loop loop = row->loop;
+    loop.warps = loop.warps ? loop.warps : busy_warps(bench);
+    return cycles_with(bench, row, loop) / loop.warps / amount_of(row);
 }
 
 double rate(struct bench *bench, const struct benchmark *row)

@@ -13,20 +13,21 @@ struct benchmark {
     struct loop loop;
     double amount; /* of the setting's unit, in one step of one warp */
     enum level level;
-    const char *glue;    /* follows the step to chain it to the next; its latency is taken off */
+    const char *glue; /* chains the step to the one before; its latency is taken off */
+    const char *other_setup;
     unsigned capability; /* the least that can run it */
 };
 
 /* A NULL key ends each. A row may use the values of the rows before it. */
 extern const struct benchmark pipe_benchmarks[], control_benchmarks[], memory_benchmarks[];
 
-/* The row's loop with its glue, for `warps` warps; free its step. */
-struct loop benchmark_loop(const struct bench *bench, const struct benchmark *row, unsigned warps);
-
 /* The cycles of a step, for one warp on its own. */
 double latency(struct bench *bench, const struct benchmark *row);
 
-/* With the SM full, the cycles for each unit of `amount` at one scheduler or over the SM, and the
+/* What `other_setup` adds to that, in place of the row's setup, for each unit of `amount`. */
+double added_latency(struct bench *bench, const struct benchmark *row);
+
+/* With many warps: the cycles for each unit of `amount` at one scheduler, or over one SM; and the
  * units in each cycle over all the SMs that run. */
 double scheduler_interval(struct bench *bench, const struct benchmark *row);
 double sm_interval(struct bench *bench, const struct benchmark *row);

@@ -61,8 +61,8 @@ static bool card_launch(struct subject *subject, const struct subject_launch *la
     return native_launch(card->native, &native, elapsed_ns, NULL, error);
 }
 
-static bool profile(struct native_options options, const struct subject_launch *launch,
-                    struct profiler *profiler, struct error *error)
+static bool launch_profiled(struct native_options options, const struct subject_launch *launch,
+                            struct profiler *profiler, struct error *error)
 {
     options.wrapper = profiler->command.items;
     struct card_subject card = {.native = native_open(options, error)};
@@ -78,16 +78,18 @@ static bool profile(struct native_options options, const struct subject_launch *
 
 /* A launch's cycles are by definition Nsight Compute's, and CUDA's events take in more than it
  * does. */
-static bool card_overhead(struct subject *subject, const struct subject_launch *launch,
-                          double *cycles, struct error *error)
+static bool card_profile(struct subject *subject, const struct subject_launch *launch,
+                         struct subject_profile *mean, struct error *error)
 {
     struct profiler profiler;
     bool ok = profiler_open(&profiler, error) &&
-              profile(*((struct card_subject *)subject)->options, launch, &profiler, error);
+              launch_profiled(*((struct card_subject *)subject)->options, launch, &profiler, error);
     if (ok) {
-        *cycles = 0;
-        EACH_ITEM (profiled, profiler.launches)
-            *cycles += (profiled->cycles - profiled->sm_active_cycles_max) / PROFILED_LAUNCHES;
+        *mean = (struct subject_profile){0};
+        EACH_ITEM (profiled, profiler.launches) {
+            mean->cycles += profiled->cycles / PROFILED_LAUNCHES;
+            mean->sm_active_cycles_max += profiled->sm_active_cycles_max / PROFILED_LAUNCHES;
+        }
     } else {
         error_prefix(error, "it needs Nsight Compute: ");
         error->kind = ERROR_UNSUPPORTED;
@@ -100,7 +102,7 @@ struct subject *card_subject_create(struct native *native, const struct native_o
 {
     struct card_subject *card = NEW(struct card_subject);
     *card = (struct card_subject){
-        {REPEATS, EFFORT, card_alloc, card_read, card_launch, card_overhead}, native, options};
+        {REPEATS, EFFORT, card_alloc, card_read, card_launch, card_profile}, native, options};
     return &card->subject;
 }
 

@@ -17,13 +17,25 @@ static double clock_mhz(struct bench *bench, const struct benchmark *row)
     return 1000 * LOOP_PASSES * cycles / ns;
 }
 
+static struct subject_profile profile_empty(struct bench *bench, uint32_t blocks)
+{
+    struct subject_launch launch = empty_launch(blocks, 1, 0);
+    struct subject_profile profile = {NAN, NAN};
+    bench->subject->profile(bench->subject, &launch, &profile, &bench->error);
+    return profile;
+}
+
 static double launch_cycles(struct bench *bench, const struct benchmark *row)
 {
     (void)row;
-    struct subject_launch launch = empty_launch(bench->known->sm_count, 1, 0);
-    double cycles = NAN;
-    bench->subject->overhead(bench->subject, &launch, &cycles, &bench->error);
-    return cycles;
+    struct subject_profile profile = profile_empty(bench, 1);
+    return profile.cycles - profile.sm_active_cycles_max;
+}
+
+static double first_fetch_cycles(struct bench *bench, const struct benchmark *row)
+{
+    (void)row;
+    return profile_empty(bench, bench->known->sm_count).sm_active_cycles_max;
 }
 
 /* What one more empty block adds to a long grid. */
@@ -78,6 +90,7 @@ static double barrier_cycles(struct bench *bench, const struct benchmark *row)
 const struct benchmark control_benchmarks[] = {
     {"gpu.clock_mhz",          clock_mhz,           {.step = "ex2.approx.ftz.f32 x#, x#;"}},
     {"gpu.launch_cycles",      launch_cycles},
+    {"icache.cold_cycles",     first_fetch_cycles},
     {"dispatch.interval",      dispatch_interval},
     {"dispatch.warp_interval", warp_interval},
     {"dispatch.latency",       dispatch_latency},

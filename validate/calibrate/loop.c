@@ -16,13 +16,14 @@ struct results {
 
 struct loop_arguments {
     uint64_t buffer, cycles, records;
-    uint32_t record_bytes, passes, rounds, size, zero, one;
+    uint32_t record_bytes, passes, rounds, size, zero, one, idle;
 };
 
 static const char BEGIN[] =
     ".visible .entry " SUBJECT_ENTRY "(.param .u64 buffer_, .param .u64 cycles_,\n"
     "  .param .u64 records_, .param .u32 record_bytes_, .param .u32 passes_,\n"
-    "  .param .u32 rounds_, .param .u32 size_, .param .u32 zero_, .param .u32 one_)\n"
+    "  .param .u32 rounds_, .param .u32 size_, .param .u32 zero_, .param .u32 one_,\n"
+    "  .param .u32 idle_)\n"
     ".maxntid 1024\n"
     "{\n"
     "  .reg .pred flag, more;\n"
@@ -34,6 +35,8 @@ static const char BEGIN[] =
     "  ld.param.u32 passes, [passes_];\n"
     "  mov.u32 t, %ntid.x; mov.u32 u, %nctaid.x; mul.lo.u32 threads, t, u;\n"
     "  mov.u32 lane, %tid.x; mov.u32 u, %ctaid.x; mad.lo.u32 thread, t, u, lane;\n"
+    "  ld.param.u32 t, [idle_]; shr.u32 u, lane, 5; shr.u32 t, t, u; and.b32 t, t, 1;\n"
+    "  setp.ne.u32 flag, t, 0; @flag ret;\n"
     "  and.b32 lane, lane, 31;\n"
     /* What is the same in every lane would go to the uniform pipe. */
     "  mad.lo.u32 one, lane, zero, one; mul.lo.u32 zero, lane, zero;\n"
@@ -47,8 +50,10 @@ static const char START_CHAIN[] = "mad.lo.u32 x#, zero, 1#, one; mad.lo.u32 y#, 
                                   "mad.lo.u32 z#, zero, 3#, one; mad.lo.u32 w#, zero, 4#, one;"
                                   "cvt.f64.f32 d#, x#;";
 
+/* The second barrier keeps other warps from running ahead of the one that reads the clock. */
 static const char BEGIN_ROUND[] = "  bar.sync 0;\n"
                                   "  mov.u32 start, %clock;\n"
+                                  "  bar.sync 0;\n"
                                   "ROUND:\n"
                                   "  .pragma \"nounroll\";\n"
                                   "  sub.u32 rounds, rounds, 1; setp.ne.u32 more, rounds, 0;\n";
@@ -163,6 +168,8 @@ static struct times run_loop(struct bench *bench, const struct loop *loop, struc
         .rounds = loop->rounds,
         .size = loop->size,
     };
+    for (unsigned warp = 0; loop->one_scheduler && warp < warps; warp++)
+        arguments.idle |= (uint32_t)(warp % bench->known->sm_schedulers != 0) << warp;
     memcpy(&arguments.one, &one, sizeof one);
     char *ptx = loop_ptx(loop, bench->known->gpu_compute_capability);
     struct subject_launch launch = {
@@ -172,9 +179,11 @@ static struct times run_loop(struct bench *bench, const struct loop *loop, struc
         .dynamic_shared_bytes =
             loop->least_l1 ? most_shared_bytes(bench->known) - SCRATCH_BYTES : 0,
         .arguments = &arguments,
-        .argument_bytes = sizeof arguments,
+        .argument_bytes = offsetof(struct loop_arguments, idle) + sizeof arguments.idle,
     };
-    unsigned runs = loop->cold ? 1 : bench->subject->repeats + loop->every_sm;
+    if (loop->every_sm && !loop->cold)
+        run_repeatedly(bench, &launch, 1, results);
+    unsigned runs = loop->cold ? 1 : bench->subject->repeats;
     struct times times = run_repeatedly(bench, &launch, runs, results);
     free(ptx);
     return times;
@@ -198,6 +207,14 @@ double step_cycles(struct bench *bench, struct loop loop)
     doubled.steps *= 2;
     double once = loop_cycles(bench, loop);
     return (loop_cycles(bench, doubled) - once) / loop.steps / loop.rounds;
+}
+
+double round_cycles(struct bench *bench, struct loop loop)
+{
+    struct loop doubled = loop;
+    doubled.rounds *= 2;
+    double once = loop_cycles(bench, loop);
+    return (loop_cycles(bench, doubled) - once) / loop.rounds;
 }
 
 void loop_records(struct bench *bench, struct loop loop, uint32_t records[MOST_RECORDS])

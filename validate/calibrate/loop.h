@@ -41,12 +41,13 @@ static inline bool bench_failed(const struct bench *bench)
  *   record           where this warp's next record goes */
 struct loop {
     const char *setup, *step;
-    unsigned chains; /* 0 means 1 */
-    unsigned warps;  /* 0 means 1 */
-    bool every_sm;   /* a block for each SM, and not one in all */
-    bool cold;       /* time the first pass of a single launch, and not a second pass */
-    bool least_l1;   /* take all the shared memory that there is */
-    unsigned steps;  /* in a round */
+    unsigned chains;    /* 0 means 1 */
+    unsigned warps;     /* 0 means 1 */
+    bool every_sm;      /* a block for each SM, and not one in all */
+    bool one_scheduler; /* only the warps that share the first one's scheduler run */
+    bool cold;          /* time the first pass of a single launch, and not a second pass */
+    bool least_l1;      /* take all the shared memory that there is */
+    unsigned steps;     /* in a round */
     unsigned rounds;
     uint32_t size;
 };
@@ -63,6 +64,9 @@ double loop_cycles(struct bench *bench, struct loop loop);
 /* The cycles that one more step in a round adds. This leaves out the loop's own instructions, and
  * the time that pipelines take to fill and drain. */
 double step_cycles(struct bench *bench, struct loop loop);
+
+/* Likewise for one more round, which takes in the loop's own instructions. */
+double round_cycles(struct bench *bench, struct loop loop);
 
 /* The time of the whole launch. */
 double loop_ns(struct bench *bench, struct loop loop);

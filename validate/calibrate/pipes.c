@@ -9,6 +9,7 @@
 
 /* The compiler knows that these give every lane the same, unless something comes between two. */
 #define DIFFER_BY_LANE "xor.b32 x#, x#, zero;"
+#define MATCH "match.any.sync.b32 x#, x#, -1;"
 
 const struct benchmark pipe_benchmarks[] = {
     PIPE("int",       {.step = "shf.l.wrap.b32 x#, x#, x#, one;"}),
@@ -26,6 +27,8 @@ const struct benchmark pipe_benchmarks[] = {
                       .capability = 80),
     PIPE("shuffle",   {.step = "shfl.sync.bfly.b32 x#, x#, 1, 31, -1;"}),
     PIPE("redux",     {.step = "redux.sync.add.u32 x#, x#, -1;"}, .glue = DIFFER_BY_LANE, .capability = 80),
-    PIPE("match",     {.step = "match.any.sync.b32 x#, x#, -1;"}, .glue = DIFFER_BY_LANE),
+    PIPE("match",     {.step = MATCH}, .glue = DIFFER_BY_LANE),
+    {"sm.adu_interval", sm_interval,   {.step = MATCH}, .glue = DIFFER_BY_LANE},
+    {"sm.replay_cycles", added_latency, {.step = MATCH}, WARP_THREADS - 1, .glue = DIFFER_BY_LANE, .other_setup = "mov.b32 x#, lane;"},
     {0},
 };

@@ -52,5 +52,5 @@ const char *find_policy(struct bench *bench)
     if (!is_greedy(bench))
         return "rr";
     double lag = youngest_lag(bench);
-    return lag > CLEAR_LAG ? "gto" : lag < -CLEAR_LAG ? "cggty" : "glr";
+    return lag > CLEAR_LAG ? "gto" : lag < -CLEAR_LAG ? "cggty" : "gtlr";
 }

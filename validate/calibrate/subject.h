@@ -17,6 +17,10 @@ struct subject_launch {
     size_t argument_bytes;
 };
 
+struct subject_profile {
+    double cycles, sm_active_cycles_max;
+};
+
 /* An implementation puts this first in a struct of its own. */
 struct subject {
     unsigned repeats; /* runs of a kernel that it takes to get one undisturbed */
@@ -26,10 +30,9 @@ struct subject {
     bool (*read)(struct subject *, uint64_t address, void *bytes, size_t size, struct error *);
     bool (*launch)(struct subject *, const struct subject_launch *, double *elapsed_ns,
                    struct error *);
-    /* The cycles that a launch takes beyond its busiest SM's. ERROR_UNSUPPORTED means that
-     * nothing here can tell. */
-    bool (*overhead)(struct subject *, const struct subject_launch *, double *cycles,
-                     struct error *);
+    /* ERROR_UNSUPPORTED means that there is no profiler to do it. */
+    bool (*profile)(struct subject *, const struct subject_launch *, struct subject_profile *,
+                    struct error *);
 };
 
 /* The subject borrows both arguments. */

@@ -1,0 +1,246 @@
+/* Run on the simulator, the calibration benchmarks give back the settings that went in. */
+#include "validate/calibrate/calibrate.h"
+
+#include <math.h>
+
+#include "sim/gpu.h"
+#include "tests/validate/harness.h"
+#include "validate/calibrate/benchmark.h"
+
+struct simulated {
+    struct subject subject;
+    struct gpu *gpu;
+};
+
+static bool simulated_alloc(struct subject *subject, uint64_t size, uint64_t *address,
+                            struct error *error)
+{
+    *address = (uint64_t)gpu_alloc(((struct simulated *)subject)->gpu, size, NULL, error);
+    return *address;
+}
+
+static bool simulated_read(struct subject *subject, uint64_t address, void *bytes, size_t size,
+                           struct error *error)
+{
+    (void)subject, (void)error;
+    memcpy(bytes, (const void *)address, size);
+    return true;
+}
+
+static bool simulate(struct subject *subject, const struct subject_launch *wanted,
+                     struct launch_result *result, struct error *error)
+{
+    struct gpu *gpu = ((struct simulated *)subject)->gpu;
+    struct module *module = ptx_read("benchmark", wanted->ptx, error);
+    struct launch launch = {
+        .module = module ? gpu_load(gpu, module, error) : NULL,
+        .grid = {wanted->blocks, 1, 1},
+        .block = {wanted->threads, 1, 1},
+        .dynamic_shared_bytes = wanted->dynamic_shared_bytes,
+        .arguments = wanted->arguments,
+    };
+    bool ok = launch.module && gpu_launch(gpu, &launch, result, error);
+    module_free(module);
+    return ok;
+}
+
+static bool simulated_launch(struct subject *subject, const struct subject_launch *launch,
+                             double *elapsed_ns, struct error *error)
+{
+    struct launch_result result = {0};
+    bool ok = simulate(subject, launch, &result, error);
+    *elapsed_ns = result.duration_ns;
+    launch_result_free(&result);
+    return ok;
+}
+
+static bool simulated_profile(struct subject *subject, const struct subject_launch *launch,
+                              struct subject_profile *profile, struct error *error)
+{
+    struct launch_result result = {0};
+    bool ok = simulate(subject, launch, &result, error);
+    *profile = (struct subject_profile){(double)result.cycles, (double)result.sm_active_cycles_max};
+    launch_result_free(&result);
+    return ok;
+}
+
+/* A small GPU, in which everything that is measured differs from every preset. */
+static const struct change {
+    const char *key;
+    double value;
+} CHANGES[] = {
+    {"sm.count", 8},
+    {"gpc.sms", 4},
+    {"l2.bytes", 1 << 20},
+    {"l2.slices", 4},
+    {"gpu.clock_mhz", 1500},
+    {"gpu.launch_cycles", 2500},
+    {"icache.cold_cycles", 450},
+    {"dispatch.interval", 30},
+    {"dispatch.warp_interval", 5},
+    {"dispatch.latency", 420},
+    {"sm.barrier_cycles", 25},
+    {"sm.barrier_warp_cycles", 3},
+    {"sm.adu_interval", 3},
+    {"sm.replay_cycles", 7},
+    {"int.latency", 6},
+    {"int.interval", 3},
+    {"imad.latency", 7},
+    {"imad.interval", 2.5},
+    {"imad_wide.latency", 11},
+    {"imad_wide.interval", 5},
+    {"fp32.latency", 5},
+    {"fp32.interval", 1.5},
+    {"fp16.latency", 10},
+    {"fp16.interval", 4},
+    {"fp64.latency", 30},
+    {"fp64.interval", 16},
+    {"sfu.latency", 22},
+    {"sfu.interval", 6},
+    {"convert.latency", 14},
+    {"convert.interval", 7},
+    {"convert64.latency", 33},
+    {"convert64.interval", 12},
+    {"divide.latency", 80},
+    {"divide.interval", 24},
+    {"tensor.latency", 35},
+    {"tensor.interval", 9},
+    {"shuffle.latency", 31},
+    {"shuffle.interval", 5},
+    {"redux.latency", 50},
+    {"redux.interval", 6},
+    {"match.latency", 40},
+    {"match.interval", 10},
+    {"constant.latency", 37},
+    {"constant.bytes", 4096},
+    {"constant.miss_cycles", 110},
+    {"shared.latency", 28},
+    {"shared.atomic_cycles", 3},
+    {"lsu.wavefront_latency", 3},
+    {"lsu.interval", 2},
+    {"lsu.operand_cycles", 3},
+    {"l1.data_bytes", 96},
+    {"l1.latency", 45},
+    {"l1.tag_lines", 2},
+    {"l1.bytes", 288 << 10},
+    {"l1.request_interval", 1.5},
+    {"l1.read_bytes", 48},
+    {"l1.write_bytes", 20},
+    {"gpc.read_bytes", 80},
+    {"gpc.write_bytes", 45},
+    {"l2.latency", 210},
+    {"l2.far_cycles", 120},
+    {"l2.request_interval", 1.6},
+    {"l2.atomic_cycles", 2.5},
+    {"l2.float_atomic_cycles", 5},
+    {"l2.fence_cycles", 500},
+    {"dram.latency", 380},
+    {"dram.access_bytes", 32},
+    {"dram.gb_per_s", 90},
+    {"dram.write_gb_per_s", 70},
+    {"dram.scattered_gb_per_s", 40},
+    {"dram.turnaround_cycles", 100},
+};
+
+static struct settings small_gpu(size_t changes)
+{
+    struct settings settings;
+    struct error error;
+    assert_ok(settings_load(&settings, "h100", &error), error);
+    for (const struct change *change = CHANGES; change < CHANGES + changes; change++)
+        assert_ok(settings_put(&settings, change->key, change->value, ORIGIN_USER, &error), error);
+    assert_ok(settings_check(&settings, &error), error);
+    return settings;
+}
+
+enum { SIZE_CHANGES = 4 }; /* the first ones, which CUDA or the preset would tell */
+
+static struct simulated simulated_open(const struct settings *settings)
+{
+    struct error error;
+    struct gpu *gpu = gpu_create(settings, &(struct run_options){.jobs = 1}, &error);
+    assert_ok(gpu, error);
+    return (struct simulated){
+        {1, 1, simulated_alloc, simulated_read, simulated_launch, simulated_profile}, gpu};
+}
+
+static void note_problem(void *problems, const struct settings *settings, size_t index,
+                         const char *problem)
+{
+    (void)settings;
+    if (problem)
+        error_append(problems, "%s: %s\n", setting_at(index).key, problem);
+}
+
+START_TEST(the_settings_come_back)
+{
+    static const double TOLERANCE = 0.05;
+    struct settings actual = small_gpu(COUNT_OF(CHANGES)), found = small_gpu(SIZE_CHANGES);
+    struct simulated simulated = simulated_open(&actual);
+    struct error error, problems = {0}, wrong = {0};
+    assert_ok(calibrate(&simulated.subject, &found, note_problem, &problems, &error), error);
+    gpu_destroy(simulated.gpu);
+    for (const struct change *change = CHANGES + SIZE_CHANGES; change < CHANGES + COUNT_OF(CHANGES);
+         change++) {
+        size_t index;
+        assert_ok(setting_find(change->key, &index, &error), error);
+        double value = setting_number(&found, index);
+        if (found.origin[index] != ORIGIN_MEASURED || fabs(value / change->value - 1) > TOLERANCE)
+            error_append(&wrong, "%s is %g, not %g; ", change->key, value, change->value);
+    }
+    ck_assert_msg(!wrong.message[0], "%s%s", wrong.message, problems.message);
+}
+END_TEST
+
+static const char *const POLICIES[] = {"rr", "cggty", "gtlr"};
+
+START_TEST(the_policy_comes_back)
+{
+    struct settings settings = small_gpu(SIZE_CHANGES);
+    struct error error;
+    assert_ok(settings_set(&settings, "sm.policy", POLICIES[_i], &error), error);
+    struct simulated simulated = simulated_open(&settings);
+    struct bench bench = {&simulated.subject, &settings};
+    assert_ok(bench_prepare(&bench), bench.error);
+    ck_assert_str_eq(find_policy(&bench), POLICIES[_i]);
+    assert_ok(!bench_failed(&bench), bench.error);
+    gpu_destroy(simulated.gpu);
+}
+END_TEST
+
+START_TEST(a_card_with_no_preset_assumes_the_nearest)
+{
+    struct card card = {.name = "NVIDIA A30",
+                        .memory_bytes = UINT64_C(24) << 30,
+                        .major = 8,
+                        .sms = 56,
+                        .clock_khz = 1440000,
+                        .l2_bytes = 24 << 20,
+                        .sm_threads = 2048,
+                        .sm_blocks = 32,
+                        .sm_registers = 65536,
+                        .sm_shared_bytes = 164 << 10,
+                        .reserved_shared_bytes = 1024,
+                        .block_threads = 1024,
+                        .block_shared_bytes = 48 << 10};
+    struct settings settings;
+    struct error error;
+    assert_ok(calibration_start(&card, &settings, &error), error);
+    ck_assert_str_eq(settings.name, "a100");
+    ck_assert_uint_eq(settings.sm_count, 56);
+    ck_assert_uint_eq(settings.l2_bytes, 24 << 20);
+    size_t told, borrowed;
+    assert_ok(setting_find("l2.bytes", &told, &error) &&
+                  setting_find("l2.slices", &borrowed, &error),
+              error);
+    ck_assert_int_eq(settings.origin[told], ORIGIN_PUBLISHED);
+    ck_assert_int_eq(settings.origin[borrowed], ORIGIN_ASSUMED);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, the_settings_come_back);
+    tcase_add_loop_test(tests, the_policy_comes_back, 0, COUNT_OF(POLICIES));
+    tcase_add_test(tests, a_card_with_no_preset_assumes_the_nearest);
+}
