@@ -139,7 +139,7 @@ static const struct change {
     {"dram.gb_per_s", 90},
     {"dram.write_gb_per_s", 70},
     {"dram.scattered_gb_per_s", 40},
-    {"dram.turnaround_cycles", 100},
+    {"dram.turnaround_cycles", 400},
 };
 
 static struct settings small_gpu(size_t changes)
@@ -238,8 +238,53 @@ START_TEST(a_card_with_no_preset_assumes_the_nearest)
 }
 END_TEST
 
+static bool launch_fails(struct subject *subject, const struct subject_launch *launch,
+                         double *elapsed_ns, struct error *error)
+{
+    (void)subject, (void)launch;
+    *elapsed_ns = 0;
+    return error_set(error, ERROR_STOPPED, "timed out");
+}
+
+/* It also breaks the subject, for the benchmarks that follow. */
+static bool no_profiler(struct subject *subject, const struct subject_launch *launch,
+                        struct subject_profile *profile, struct error *error)
+{
+    (void)launch, (void)profile;
+    subject->launch = launch_fails;
+    return error_set(error, ERROR_UNSUPPORTED, "no profiler");
+}
+
+START_TEST(a_missing_profiler_is_noted_and_a_fault_ends_the_run)
+{
+    struct settings actual = small_gpu(SIZE_CHANGES), found = actual;
+    struct simulated simulated = simulated_open(&actual);
+    simulated.subject.profile = no_profiler;
+    struct error error, problems = {0};
+    ck_assert(!calibrate(&simulated.subject, &found, note_problem, &problems, &error));
+    gpu_destroy(simulated.gpu);
+    assert_contains(problems.message, "gpu.launch_cycles: no profiler");
+    ck_assert_uint_eq(found.gpu_launch_cycles, actual.gpu_launch_cycles);
+    ck_assert_str_eq(error.message, "measuring dispatch.interval: timed out");
+}
+END_TEST
+
+START_TEST(without_a_gpu_the_old_file_stays)
+{
+    attach_mock_card();
+    setenv("MOCK_DEVICES", "0", true);
+    const char *path = scratch_file("my gpu.yaml", "base: h100\n");
+    assert_run(CALIBRATE("-o", path), 77, "no such device");
+    ck_assert_str_eq(text_of(path), "base: h100\n");
+    assert_run(CALIBRATE("-o", scratch_path("absent/gpu.yaml")), 2, "absent/gpu.yaml");
+    assert_run(CALIBRATE(path), 2, "-o GPU.yaml");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, without_a_gpu_the_old_file_stays);
+    tcase_add_test(tests, a_missing_profiler_is_noted_and_a_fault_ends_the_run);
     tcase_add_test(tests, the_settings_come_back);
     tcase_add_loop_test(tests, the_policy_comes_back, 0, COUNT_OF(POLICIES));
     tcase_add_test(tests, a_card_with_no_preset_assumes_the_nearest);

@@ -19,11 +19,11 @@ const char *text_of(const char *path)
     return text;
 }
 
-static struct run run_with(char *const *configs, const char *const *words)
+static struct run run_with(const char *name, char *const *configs, const char *const *words)
 {
     LIST(const char *) command = {0};
     *LIST_ADD(command) = getenv("WARPSIM");
-    *LIST_ADD(command) = "validate";
+    *LIST_ADD(command) = name;
     for (; configs && *configs; configs++)
         *LIST_ADD(command) = *configs;
     for (; *words; words++)
@@ -46,16 +46,16 @@ static struct run run_with(char *const *configs, const char *const *words)
     return (struct run){WIFEXITED(status) ? WEXITSTATUS(status) : -1, text_of(log)};
 }
 
-struct run run_validate(const char *const *words)
+struct run run_command(const char *name, const char *const *words)
 {
-    return run_with(NULL, words);
+    return run_with(name, NULL, words);
 }
 
 struct run run_validate_all(const char *pattern, const char *const *words)
 {
     glob_t found;
     ck_assert_msg(glob(pattern, 0, NULL, &found) == 0, "nothing matches %s", pattern);
-    struct run run = run_with(found.gl_pathv, words);
+    struct run run = run_with("validate", found.gl_pathv, words);
     globfree(&found);
     return run;
 }

@@ -10,8 +10,9 @@ struct run {
     const char *text; /* standard output and error; it lasts until the next run */
 };
 
-struct run run_validate(const char *const *words);
-#define VALIDATE(...) run_validate((const char *const[]){__VA_ARGS__, NULL})
+struct run run_command(const char *name, const char *const *words);
+#define VALIDATE(...) run_command("validate", (const char *const[]){__VA_ARGS__, NULL})
+#define CALIBRATE(...) run_command("calibrate", (const char *const[]){__VA_ARGS__, NULL})
 
 /* The configs that match a shell pattern, and then the other words. */
 struct run run_validate_all(const char *pattern, const char *const *words);
