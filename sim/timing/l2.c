@@ -21,9 +21,10 @@ ALWAYS_INLINE uint32_t set_of(const struct l2 *l2, uint32_t line)
     return set_index(l2_round(l2, line) * CHUNK_LINES + line % CHUNK_LINES, l2->sets);
 }
 
+/* Of each two pages, one is in each partition. */
 ALWAYS_INLINE unsigned home_of(const struct l2 *l2, uint32_t line)
 {
-    return scramble(line / PAGE_LINES) & (l2->settings->l2_partitions - 1);
+    return (line / PAGE_LINES ^ scramble(line / PAGE_LINES / 2)) & (l2->settings->l2_partitions - 1);
 }
 
 ALWAYS_INLINE double occupy(double *free, double now, double cycles)
