@@ -81,6 +81,7 @@ static bool run_native_side(struct traced *traced, struct error *error)
     struct program program = traced->program;
     program.timeout_seconds = validation->native.timeout_seconds;
     setenv("CUDA_VISIBLE_DEVICES", validation->made.card.uuid, true);
+    setenv("CUDA_MODULE_LOADING", "EAGER", false); /* or a first launch's time includes its load */
     if (!run_on_card(traced, program, &traced->native, error))
         return false;
     rig_probe(validation->rig, &traced->native);
@@ -103,9 +104,9 @@ static bool run_simulated_side(struct traced *traced, struct error *error)
     launches_from_report(report, outcome);
     const char *stop = json_string_value(json_array_get(json_object_get(report, "errors"), 0));
     struct error problem;
-    if (!take_log(traced, outcome, &problem))
-        stop = stop ? stop : problem.message;
     outcome->failure = stop ? text_copy(stop) : NULL;
+    if (!take_log(traced, outcome, &problem) && !outcome->failure)
+        outcome->failure = text_copy(problem.message);
     json_decref(report);
     return true;
 }
@@ -114,6 +115,7 @@ static void judge(struct traced *traced)
 {
     struct validation *validation = traced->validation;
     struct outcome *native = &traced->native;
+    align_copies(&traced->simulated, native);
     judge_and_trim(validation, traced->verdict, &traced->simulated, native);
     judge_kernels(traced->verdict, &traced->simulated, native, &validation->criteria);
     if (!native->failure && !native->kernels.count)

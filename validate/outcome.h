@@ -30,6 +30,7 @@ struct outcome {
     int exit_status;
     bool profiled;               /* timed by Nsight Compute, with cold caches, and not by events */
     LIST(struct digest) buffers; /* of a program: its copies to the host */
+    bool copies_race;            /* several host threads made them; not recorded */
     struct printed printed;
     LIST(struct kernel_use) kernels;
     LIST(size_t) launches; /* each launch's place in `kernels`; not recorded */

@@ -20,7 +20,7 @@ static void add_copy(struct outcome *outcome, struct tolerance tolerance, void *
 }
 
 static void add_launch(struct outcome *outcome, const struct card *card,
-                       const struct trace_entry *entry, char *name)
+                       const struct trace_entry *entry, const char *name)
 {
     struct kernel_use use = {
         .name = demangle(name),
@@ -33,7 +33,6 @@ static void add_launch(struct outcome *outcome, const struct card *card,
     kernel_use_add_time(outcome_launched(outcome, &use),
                         card_cycles(card, (double)entry->elapsed_ns), 0);
     free(use.name);
-    free(name);
 }
 
 bool trace_read(const char *path, const struct card *card, struct tolerance tolerance,
@@ -45,21 +44,43 @@ bool trace_read(const char *path, const struct card *card, struct tolerance tole
                error_set(error, ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
     struct stat facts;
     struct trace_entry entry;
+    int last_thread = 0;
     bool whole = fstat(fileno(log), &facts) == 0;
     while (whole && fread(&entry, sizeof entry, 1, log) == 1) {
         whole = entry.size <= (uint64_t)facts.st_size;
         char *bytes = whole ? alloc_zeroed(entry.size + 1, 1) : NULL;
         whole = whole && fread(bytes, entry.size, 1, log) == 1;
-        if (!whole)
-            free(bytes);
-        else if (entry.kind == TRACE_COPY)
+        if (whole && entry.kind == TRACE_COPY) {
+            outcome->copies_race |= last_thread && entry.thread != last_thread;
+            last_thread = entry.thread;
             add_copy(outcome, tolerance, bytes, entry.size);
-        else
+            continue;
+        }
+        if (whole && entry.kind == TRACE_LAUNCH)
             add_launch(outcome, card, &entry, bytes);
+        else if (whole && !outcome->failure)
+            outcome->failure = text_format("launch %zu: %s", outcome->launches.count, bytes);
+        free(bytes);
     }
     fclose(log);
     return whole ||
            error_set(error, ERROR_SYSTEM, "the program ended while a copy was being noted");
+}
+
+void align_copies(struct outcome *simulated, const struct outcome *native)
+{
+    struct digest *copies = simulated->buffers.items;
+    size_t count = simulated->buffers.count;
+    if (!simulated->copies_race || count != native->buffers.count)
+        return;
+    const struct digest *wanted = native->buffers.items;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count && copies[i].hash != wanted[i].hash; j++)
+            if (copies[j].hash == wanted[i].hash && copies[j].hash != wanted[j].hash) {
+                struct digest displaced = copies[i];
+                copies[i] = copies[j];
+                copies[j] = displaced;
+            }
 }
 
 void launches_from_report(const json_t *report, struct outcome *outcome)

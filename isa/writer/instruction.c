@@ -217,6 +217,46 @@ static void emit_two_predicates_of_half(struct writer *writer, struct operation 
         &words);
 }
 
+/* ptxas 13.0 drops the guard of a testp, but keeps that of a move. */
+static void emit_guarded_test(struct writer *writer, struct operation operation, struct words words)
+{
+    struct word result = words.dst[0];
+    words.dst[0] = writer_temporary(writer, BANK_PRED);
+    emit_direct(writer, operation, &words);
+    writer_emit(writer, "mov.pred %s, %s", result.text, words.dst[0].text);
+}
+
+static bool has_constant_field(const struct insn *insn)
+{
+    unsigned sources = insn_sources(insn);
+    return (insn->operation.op == OP_BFE || insn->operation.op == OP_BFI) &&
+           insn->src[sources - 2].kind == OPERAND_IMMEDIATE &&
+           insn->src[sources - 1].kind == OPERAND_IMMEDIATE;
+}
+
+/* ptxas 13.0 folds a constant bit field wrongly when it starts past the top or is as long as the
+ * value, so it gets the part of the field that lies within the value. */
+static void emit_constant_field(struct writer *writer, struct operation operation,
+                                struct words words)
+{
+    const struct type_info *type = &type_table[operation.type];
+    const struct operand *field = &writer->insn->src[words.sources - 2];
+    unsigned start = (uint8_t)field[0].value, length = (uint8_t)field[1].value;
+    if (start >= type->bits) {
+        start = type->bits - 1;
+        length = length && operation.op == OP_BFE && type->kind == KIND_SIGNED; /* the sign */
+    }
+    if (length > type->bits - start)
+        length = type->bits - start;
+    words.src[words.sources - 2] = word_format("%u", start);
+    words.src[words.sources - 1] = word_format("%u", length);
+    if (length == type->bits) {
+        operation.op = OP_MOV;
+        words.sources = 1;
+    }
+    emit_direct(writer, operation, &words);
+}
+
 /* Adds or drops the operands that only one of the IR and PTX may leave out. */
 static void complete_operands(struct writer *writer, struct words *words)
 {
@@ -256,6 +296,10 @@ static void emit_operation(struct writer *writer, const struct words *words)
     else if (operation.op == OP_SETP && words->results == 2 &&
              (operation.type == TYPE_F16 || operation.type == TYPE_BF16))
         emit_two_predicates_of_half(writer, operation, *words);
+    else if (operation.op == OP_TESTP && writer->insn->guard.kind)
+        emit_guarded_test(writer, operation, *words);
+    else if (has_constant_field(writer->insn))
+        emit_constant_field(writer, operation, *words);
     else if (operation.op != OP_NOP)
         emit_direct(writer, operation, words);
 }

@@ -135,9 +135,29 @@ START_TEST(products_and_sums_are_never_fused)
     free(ptx);
 }
 
+static const char *const miscompiled[][2] = {
+    {"bfe.s32 y, x, 36, 5", ", 31, 1;"},
+    {"bfe.u32 y, x, 36, 5", ", 31, 0;"},
+    {"bfi.b32 y, x, x, 5, 36", ", 5, 27;"},
+    {"bfi.b32 y, x, 7, 0, 32", "mov.b32 %r0, "},
+    {"setp.eq.u32 p, x, 0; @p testp.finite.f32 p, x", "@%p0 mov.pred %p0, "},
+};
+
+START_TEST(avoids_what_ptxas_miscompiles)
+{
+    struct error error;
+    char *kir = text_format("kernel k(x: u32)\n%s\n", miscompiled[_i][0]);
+    char *ptx = kir_to_ptx("k.kir", kir, &error);
+    assert_ok(ptx, error);
+    assert_contains(ptx, miscompiled[_i][1]);
+    free(ptx);
+    free(kir);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, ptxas_accepts_every_form_that_the_reader_does);
     tcase_add_test(tests, ptxas_accepts_every_kind_of_operand_and_name);
     tcase_add_test(tests, products_and_sums_are_never_fused);
+    tcase_add_loop_test(tests, avoids_what_ptxas_miscompiles, 0, COUNT_OF(miscompiled));
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "runtime/abi.h"
 #include "validate/trace/log.h"
@@ -56,6 +57,7 @@ static struct region destination_of(const struct cuda_copy_3d *copy)
 static void note(struct trace_entry entry, struct region region)
 {
     const char *path = getenv(TRACE_LOG_VARIABLE);
+    entry.thread = gettid();
     entry.size = region.width * region.height * region.depth;
     if (!path || !entry.size)
         return;
@@ -92,54 +94,65 @@ static void note_copy(struct region to, const void *source, int kind, void *stre
 }
 
 struct timed_launch {
-    struct trace_entry entry;
-    const char *name; /* NULL when the launch is not noted */
-    void *stream, *before, *after;
+    const void *kernel;
+    struct cuda_dim3 block;
+    size_t shared_bytes;
+    void *stream;
+    void *before, *after; /* events; NULL when launches are not noted */
 };
 
-static struct timed_launch launch_begin(const void *kernel, struct cuda_dim3 block, size_t shared,
-                                        void *stream)
+static void launch_begin(struct timed_launch *launch)
 {
-    struct timed_launch launch = {.stream = stream};
+    if (getenv(TRACE_LAUNCHES_VARIABLE) && !NEXT(cudaEventCreate, void **)(&launch->before) &&
+        !NEXT(cudaEventCreate, void **)(&launch->after))
+        NEXT(cudaEventRecord, void *, void *)(launch->before, launch->stream);
+}
+
+static void note_launch(const struct timed_launch *launch)
+{
     union {
         struct cuda_function_attributes known;
         char room[RESERVED_BYTES];
     } facts;
-    int threads = (int)(block.x * block.y * block.z), blocks = 0;
-    if (!getenv(TRACE_LAUNCHES_VARIABLE) ||
+    const void *kernel = launch->kernel;
+    const char *name;
+    float milliseconds;
+    int threads = (int)(launch->block.x * launch->block.y * launch->block.z), blocks;
+    NEXT(cudaEventRecord, void *, void *)(launch->after, launch->stream);
+    int status = NEXT(cudaStreamSynchronize, void *)(launch->stream);
+    if (status) {
+        const char *fault = ((const char *(*)(int))next_symbol("cudaGetErrorString"))(status);
+        note((struct trace_entry){TRACE_FAULT}, flat(fault, strlen(fault)));
+        return;
+    }
+    if (NEXT(cudaEventElapsedTime, float *, void *, void *)(&milliseconds, launch->before,
+                                                            launch->after) ||
         NEXT(cudaFuncGetAttributes, void *, const void *)(&facts, kernel) ||
+        NEXT(cudaFuncGetName, const char **, const void *)(&name, kernel) ||
         NEXT(cudaOccupancyMaxActiveBlocksPerMultiprocessor, int *, const void *, int,
-             size_t)(&blocks, kernel, threads, shared) ||
-        NEXT(cudaFuncGetName, const char **, const void *)(&launch.name, kernel))
-        return launch;
-    launch.entry = (struct trace_entry){
+             size_t)(&blocks, kernel, threads, launch->shared_bytes))
+        return;
+    struct trace_entry entry = {
         .kind = TRACE_LAUNCH,
         .threads = threads,
         .registers = facts.known.numRegs,
         .blocks_per_sm = blocks,
         .static_shared_bytes = facts.known.sharedSizeBytes,
-        .dynamic_shared_bytes = shared,
+        .dynamic_shared_bytes = launch->shared_bytes,
+        .elapsed_ns = (uint64_t)(milliseconds * 1e6),
     };
-    NEXT(cudaEventCreate, void **)(&launch.before);
-    NEXT(cudaEventCreate, void **)(&launch.after);
-    NEXT(cudaEventRecord, void *, void *)(launch.before, stream);
-    return launch;
+    note(entry, flat(name, strlen(name)));
 }
 
-static int launch_end(struct timed_launch launch, int status)
+/* Only a launch that succeeded shows that it is safe to ask about its kernel. */
+static int launch_end(const struct timed_launch *launch, int status)
 {
-    if (!launch.name)
+    if (!launch->after)
         return status;
-    float milliseconds;
-    if (status == 0 && !NEXT(cudaEventRecord, void *, void *)(launch.after, launch.stream) &&
-        !NEXT(cudaEventSynchronize, void *)(launch.after) &&
-        !NEXT(cudaEventElapsedTime, float *, void *, void *)(&milliseconds, launch.before,
-                                                             launch.after)) {
-        launch.entry.elapsed_ns = (uint64_t)(milliseconds * 1e6);
-        note(launch.entry, flat(launch.name, strlen(launch.name)));
-    }
-    NEXT(cudaEventDestroy, void *)(launch.before);
-    NEXT(cudaEventDestroy, void *)(launch.after);
+    if (status == 0)
+        note_launch(launch);
+    NEXT(cudaEventDestroy, void *)(launch->before);
+    NEXT(cudaEventDestroy, void *)(launch->after);
     return status;
 }
 
@@ -179,8 +192,9 @@ COPY(cudaMemcpy3D, (const struct cuda_copy_3d *copy), (copy),
 #define LAUNCH_CALL(name, parameters, arguments, block, shared, stream)           \
     int name parameters                                                           \
     {                                                                             \
-        struct timed_launch launch = launch_begin(kernel, block, shared, stream); \
-        return launch_end(launch, NEXT(name, SPREAD parameters) arguments);       \
+        struct timed_launch launch = {kernel, block, shared, stream};             \
+        launch_begin(&launch);                                                    \
+        return launch_end(&launch, NEXT(name, SPREAD parameters) arguments);      \
     }
 
 #define LAUNCH(name, parameters, arguments, block, shared, stream)                             \
