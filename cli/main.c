@@ -88,7 +88,7 @@ static int dispatch(char *const *words)
         return EXIT_USAGE;
     }
     if (!strcmp(words[0], "--help") || !strcmp(words[0], "-h") || !strcmp(words[0], "help")) {
-        if (words[1])
+        if (words[1] && words[1][0] != '-')
             return dispatch((char *[]){words[1], "--help", NULL});
         print_commands(stdout);
         return EXIT_OK;

@@ -5,6 +5,7 @@ support = static_library('test_support', 'support.c',
 
 # Each folder adds its test files, named without `.c`, and the files that they share.
 suites = []
+command_sources = files('command.c')
 
 subdir('util')
 subdir('isa')
@@ -12,6 +13,7 @@ subdir('isa/lanes')
 subdir('isa/ptx')
 subdir('sim')
 subdir('config')
+subdir('cli')
 subdir('runtime')
 subdir('validate')
 

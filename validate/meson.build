@@ -44,8 +44,9 @@ tracer = shared_module('warpsim_tracer', 'trace/tracer.c',
 cudart = dependency('cuda', version: '>=12.8', modules: ['cudart_static', 'cudart'],
   include_type: 'system', required: get_option('cuda'),
 )
+validate_helpers = [tracer]
 if cudart.found()
-  executable('warpsim-native', 'native/helper.c', protocol_sources,
+  validate_helpers += executable('warpsim-native', 'native/helper.c', protocol_sources,
     dependencies: [core, cudart], install: true, install_dir: helper_dir / 'validate',
   )
 endif

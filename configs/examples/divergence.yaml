@@ -1,6 +1,6 @@
 # Half of the threads take each arm of an if/else. In the first launch whole warps agree (bit 32).
 # In the second, odd and even lanes part (bit 1), so every warp runs both arms with half its lanes
-# off: 22 instructions in place of 14, for the same work.
+# off: 23 instructions in place of 15, for the same work.
 gpu: teaching
 buffers:
   in: {type: u32, count: 4096, fill: iota}

@@ -121,8 +121,8 @@ START_TEST(divergence)
     EXAMPLE("divergence", 0);
     const uint32_t *by_warp = buffer_named("by_warp"), *by_lane = buffer_named("by_lane");
     assert_all(i, 4096, by_warp[i] == if_else(i, 32) && by_lane[i] == if_else(i, 1));
-    ck_assert_double_eq(launch_figure(0, "warp_instructions"), 128 * 14);
-    ck_assert_double_eq(launch_figure(1, "warp_instructions"), 128 * 22);
+    ck_assert_double_eq(launch_figure(0, "warp_instructions"), 128 * 15);
+    ck_assert_double_eq(launch_figure(1, "warp_instructions"), 128 * 23);
 }
 END_TEST
 

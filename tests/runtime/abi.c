@@ -1,5 +1,5 @@
 /* Holds all that the runtime restates of CUDA against the Toolkit's headers and library. */
-#include "tests/runtime/command.h"
+#include "tests/command.h"
 
 #if __has_include(<cuda_runtime_api.h>) && defined(CUDA_LIBRARIES)
 

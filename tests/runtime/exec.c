@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "tests/runtime/command.h"
+#include "tests/command.h"
 #include "util/file.h"
 #include "util/process.h"
 

@@ -42,7 +42,7 @@ foreach name, needs : {'abi': [], 'exec': helpers, 'programs': compiled}
   suites += {
     'folder': 'runtime',
     'tests': [name],
-    'shared': files('command.c'),
+    'shared': command_sources,
     'dependencies': [front, declare_dependency(compile_args: facts)],
     'depends': [warpsim] + runtime_libraries + needs,
     'env': {'BUILD_ROOT': meson.project_build_root()},

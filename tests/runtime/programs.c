@@ -1,5 +1,5 @@
 /* CUDA programs print what they printed on a real card, from PTX and from machine code. */
-#include "tests/runtime/command.h"
+#include "tests/command.h"
 #include "util/file.h"
 
 /* Meson lists them, as "cases/barriers", and builds them if there is an nvcc. */

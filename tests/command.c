@@ -1,4 +1,4 @@
-#include "tests/runtime/command.h"
+#include "tests/command.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -17,7 +17,7 @@ pid_t command_start(const char *const *words)
 {
     LIST(const char *) line = {0};
     for (size_t i = 0; i == 0 || words[i - 1]; i++) {
-        if (i == 2) {
+        if (i == 2 && strcmp(words[1], "show") != 0) {
             *LIST_ADD(line) = "--json";
             *LIST_ADD(line) = scratch_path("report.json");
         }

@@ -1,4 +1,4 @@
-/* Running warpsim on a program, as a user would. */
+/* Running warpsim as a user would. */
 #pragma once
 
 #include <sys/types.h>
@@ -12,7 +12,8 @@ struct outcome {
     json_t *report, *launches; /* NULL if there is no report */
 };
 
-/* `words` is a whole command line, to a NULL; --json is put in after its first two. */
+/* `words` is a whole command line, to a NULL; --json is put in after its first two, except for
+ * `show`. */
 pid_t command_start(const char *const *words);
 struct outcome command_finish(pid_t process);
 void outcome_free(struct outcome *outcome);
