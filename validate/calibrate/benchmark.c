@@ -29,7 +29,9 @@ static void fit_level(const struct bench *bench, enum level level, struct loop *
     } else {
         uint64_t lanes = known->sm_count * loop->warps * WARP_THREADS;
         loop->size = bench->buffer_bytes - 1;
-        loop->rounds = divide_up(DRAM_L2S * known->l2_bytes, lanes * loop->steps * DRAM_LANE_BYTES);
+        loop->rounds =
+            divide_up(DRAM_L2S * known->l2_bytes, lanes * loop->steps * DRAM_LANE_BYTES) *
+            bench->subject->effort;
     }
 }
 
@@ -38,7 +40,7 @@ static double cycles_with(struct bench *bench, const struct benchmark *row, stru
 {
     char *step = text_format("%s%s", row->glue ? row->glue : "", loop.step);
     loop.step = step;
-    loop.steps = STEPS;
+    loop.steps = loop.steps ? loop.steps : STEPS;
     loop.rounds = ROUNDS;
     loop.chains = loop.warps > 1 ? BUSY_CHAINS : 1;
     if (row->level != IN_SM)

@@ -41,7 +41,7 @@ static double first_fetch_cycles(struct bench *bench, const struct benchmark *ro
 /* What one more empty block adds to a long grid. */
 static double block_cycles(struct bench *bench, unsigned warps, uint64_t shared_bytes)
 {
-    enum { BLOCKS_FOR_EACH_SM = 32 };
+    enum { BLOCKS_FOR_EACH_SM = 128 };
     uint32_t blocks = bench->known->sm_count * BLOCKS_FOR_EACH_SM * bench->subject->effort;
     double ns = launch_ns(bench, empty_launch(2 * blocks, warps, shared_bytes)) -
                 launch_ns(bench, empty_launch(blocks, warps, shared_bytes));

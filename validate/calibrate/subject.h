@@ -24,7 +24,7 @@ struct subject_profile {
 /* An implementation puts this first in a struct of its own. */
 struct subject {
     unsigned repeats; /* runs of a kernel that it takes to get one undisturbed */
-    unsigned effort;  /* lengthens the runs that the host times, for a host whose timing wavers */
+    unsigned effort;  /* lengthens the runs whose timing wavers on a real card */
     /* Zeroed memory, which lasts as long as the subject. */
     bool (*alloc)(struct subject *, uint64_t size, uint64_t *address, struct error *);
     bool (*read)(struct subject *, uint64_t address, void *bytes, size_t size, struct error *);
