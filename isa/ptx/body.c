@@ -84,6 +84,21 @@ static void verify(struct body *body)
     }
 }
 
+void ptx_close_gaps(struct kernel *code)
+{
+    uint32_t *moved_to = NEW_ARRAY(uint32_t, code->insns.count), kept = 0;
+    for (uint32_t i = 0; i < code->insns.count; i++) {
+        moved_to[i] = kept;
+        if (code->insns.items[i].operation.op != REMOVED)
+            code->insns.items[kept++] = code->insns.items[i];
+    }
+    code->insns.count = kept;
+    EACH_ITEM (insn, code->insns)
+        if (insn->operation.op == OP_BRA)
+            insn->src[0].index = moved_to[insn->src[0].index];
+    free(moved_to);
+}
+
 bool ptx_lift_routine(struct program *program, struct routine *routine)
 {
     const struct function *function = &program->reader->functions.items[routine->function];
@@ -108,6 +123,8 @@ bool ptx_lift_routine(struct program *program, struct routine *routine)
         ptx_close_scope(&body);
     if (!lexer->failed)
         verify(&body);
+    if (!lexer->failed && !program->reader->for_debugging)
+        ptx_contract(routine->code);
 
     ptx_forget_places(&body);
     free(body.jumps.items);

@@ -3,6 +3,7 @@ core_sources += files(
   'body.c',
   'call_graph.c',
   'calls.c',
+  'contract.c',
   'control.c',
   'copies.c',
   'declaration.c',

@@ -3,8 +3,6 @@
 
 #include "util/bits.h"
 
-enum { FRAME_INSNS = 2 };
-
 static unsigned words_of(const struct declaration *param)
 {
     return passed_by_address(param) ? 1 : divide_up(param->size, 4);
@@ -274,10 +272,6 @@ void ptx_leave(struct body *body)
     code->insns.items[0].src[1].value = body->routine->frame_bytes;
     if (has_frame || body->lexer.failed)
         return;
-    code->insns.count -= FRAME_INSNS;
-    memmove(code->insns.items, code->insns.items + FRAME_INSNS,
-            code->insns.count * sizeof(struct insn));
-    EACH_ITEM (insn, code->insns)
-        if (insn->operation.op == OP_BRA)
-            insn->src[0].index -= FRAME_INSNS;
+    code->insns.items[0].operation.op = code->insns.items[1].operation.op = REMOVED;
+    ptx_close_gaps(code);
 }

@@ -191,7 +191,7 @@ static void read_directive(struct module *module, struct lexer *lexer)
         ptx_expression(lexer);
     } else if (ptx_accept(lexer, ".target")) {
         do
-            ptx_expect_name(lexer);
+            reader->for_debugging |= token_is(ptx_expect_name(lexer), "debug");
         while (ptx_accept(lexer, ","));
     } else if (ptx_accept(lexer, ".address_size")) {
         if (!ptx_accept(lexer, "64"))

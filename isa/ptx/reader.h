@@ -74,6 +74,7 @@ struct reader {
     LIST(uint32_t) entries; /* the function of each of the module's entries */
     LIST(struct source_file) files;
     uint64_t constant_bytes;
+    bool for_debugging; /* ptxas will not optimise it */
 };
 
 /* A function pointer's value, which is the same in all of a module's kernels. */

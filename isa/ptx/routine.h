@@ -71,6 +71,13 @@ struct program {
 /* body.c */
 bool ptx_lift_routine(struct program *program, struct routine *routine);
 
+/* Takes out the instructions whose operation has been set to REMOVED, which must be whole slots. */
+#define REMOVED OP_COUNT
+void ptx_close_gaps(struct kernel *code);
+
+/* contract.c */
+void ptx_contract(struct kernel *code);
+
 /* symbols.c: the operand for a variable's address, and the layout once all are known. */
 struct operand ptx_symbol(struct program *program, const struct declaration *declared,
                           uint32_t variable);

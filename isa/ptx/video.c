@@ -139,6 +139,17 @@ static struct operand merge(struct body *body, struct operand value, struct oper
                    NUMBER(field.bits));
 }
 
+/* The scalar forms in which an H100 does not follow the PTX ISA once a value passes 32 bits. */
+static bool card_departs(const struct video *video)
+{
+    bool one_sign = video->a_signed == video->result_signed &&
+                    (video->b_signed == video->result_signed || video->action >= SHL);
+    bool stays_in_range = one_sign && (video->action == MIN || video->action == MAX);
+    if (video->then == OP_MIN || video->then == OP_MAX)
+        return !stays_in_range;
+    return video->saturates && !(one_sign && (video->result_signed || video->action != ADD));
+}
+
 static struct operand scalar_result(struct body *body, const struct statement *statement,
                                     const struct video *video)
 {
@@ -147,12 +158,13 @@ static struct operand scalar_result(struct body *body, const struct statement *s
         fields[i] = scalar_field(body, ptx_scalar(body, statement, i));
     struct operand a = extract(body, whole_word(body, statement, 1), fields[1], video->a_signed);
     struct operand b = extract(body, whole_word(body, statement, 2), fields[2], video->b_signed);
-    struct operand value = element(body, video, a, b, fields[0].bits);
-    if (video->then == OP_MOV && fields[0].bits == 32)
+    if (fields[0].bits < 32 || card_departs(video))
+        ptx_unsupported(body, "%s with a part as its result, or this .sat, .min or .max",
+                        statement->mnemonic);
+    struct operand value = element(body, video, a, b, 32);
+    if (video->then == OP_MOV)
         return narrow(body, value);
     struct operand c = ptx_input(body, statement, 3, TYPE_B32);
-    if (video->then == OP_MOV)
-        return merge(body, value, c, fields[0]);
     c = extract(body, c, (struct field){0, 32}, video->result_signed);
     return narrow(body, COMPUTE(body, ((struct operation){video->then, TYPE_S64}), value, c));
 }

@@ -107,20 +107,14 @@ START_TEST(alloca_lies_between_frames)
 }
 END_TEST
 
-static uint32_t all_threads(uint32_t t)
-{
-    (void)t;
-    return SNIPPET_THREADS;
-}
-
 START_TEST(a_lock_may_spin_through_a_function)
 {
-    assert_results(
+    assert_result(
         ".func (.reg .b32 old) try(.reg .b64 at) { atom.cas.b32 old, [at], 0, 1; }",
         "SPIN: call (a), try, (G); setp.ne.u32 p, a, 0; @p bra SPIN;"
         "ld.volatile.u32 a, [G+4]; add.u32 a, a, 1; st.volatile.u32 [G+4], a; fence.sc.gpu;"
         "atom.exch.b32 a, [G], 0; bar.sync 0; ld.volatile.u32 r, [G+4];",
-        all_threads);
+        SNIPPET_THREADS);
 }
 END_TEST
 

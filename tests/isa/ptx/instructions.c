@@ -77,18 +77,9 @@ static const struct {
      1},
 };
 
-static uint32_t wanted;
-
-static uint32_t the_same_for_all(uint32_t t)
-{
-    (void)t;
-    return wanted;
-}
-
 START_TEST(computes_what_the_isa_says)
 {
-    wanted = cases[_i].result;
-    assert_results(variables, cases[_i].body, the_same_for_all);
+    assert_result(variables, cases[_i].body, cases[_i].result);
 }
 END_TEST
 

@@ -1,5 +1,5 @@
 suites += {
   'folder': 'isa/ptx',
-  'tests': ['calls', 'instructions', 'read'],
+  'tests': ['calls', 'contract', 'instructions', 'read'],
   'shared': files('snippet.c'),
 }

@@ -58,15 +58,31 @@ struct outcome snippet_run(const char *declarations, const char *body)
     return run(declarations, body, true);
 }
 
-void assert_results(const char *declarations, const char *body, uint32_t (*expected)(uint32_t t))
+static void compare(const char *declarations, const char *body, const uint32_t expected[])
 {
     for (int functional = 0; functional < 2; functional++) {
         struct outcome outcome = run(declarations, body, functional);
         ck_assert_msg(outcome.ok, "%s\n%s", body, outcome.error.message);
         for (uint32_t t = 0; t < SNIPPET_THREADS; t++)
-            ck_assert_msg(outcome.results[t] == expected(t), "%s\nthread %u has %#x, not %#x", body,
-                          t, outcome.results[t], expected(t));
+            ck_assert_msg(outcome.results[t] == expected[t], "%s\nthread %u has %#x, not %#x", body,
+                          t, outcome.results[t], expected[t]);
     }
+}
+
+void assert_results(const char *declarations, const char *body, uint32_t (*expected)(uint32_t t))
+{
+    uint32_t results[SNIPPET_THREADS];
+    for (uint32_t t = 0; t < SNIPPET_THREADS; t++)
+        results[t] = expected(t);
+    compare(declarations, body, results);
+}
+
+void assert_result(const char *declarations, const char *body, uint32_t of_all)
+{
+    uint32_t results[SNIPPET_THREADS];
+    for (uint32_t t = 0; t < SNIPPET_THREADS; t++)
+        results[t] = of_all;
+    compare(declarations, body, results);
 }
 
 const struct kernel *lift_first(const char *text, struct module **module)

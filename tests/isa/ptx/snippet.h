@@ -23,6 +23,7 @@ struct outcome snippet_run(const char *declarations, const char *body);
 
 /* Asserts each thread's result, both with and without timing. */
 void assert_results(const char *declarations, const char *body, uint32_t (*expected)(uint32_t t));
+void assert_result(const char *declarations, const char *body, uint32_t of_all);
 
 /* Asserts that it lifts. */
 const struct kernel *lift_first(const char *text, struct module **module);
