@@ -71,7 +71,7 @@ static int name_number(const char *const names[], size_t count, const char *word
 
 enum type type_named(const char *word)
 {
-    for (enum type type = TYPE_PRED; type < TYPE_COUNT; type++)
+    for (unsigned type = TYPE_PRED; type < TYPE_COUNT; type++)
         if (strcmp(type_table[type].name, word) == 0)
             return type;
     return TYPE_NONE;
@@ -106,7 +106,7 @@ static bool unknown_op(char *text, struct error *error)
 {
     text[strcspn(text, ".")] = '\0';
     struct nearest nearest = {.wanted = text};
-    for (enum op op = 0; op < OP_COUNT; op++)
+    for (unsigned op = 0; op < OP_COUNT; op++)
         if (!op_has(op, INTERNAL))
             nearest_offer(&nearest, op_table[op].name);
     error_set(error, ERROR_INPUT, "unknown operation '%s'", text);

@@ -24,13 +24,22 @@ static void add_register(struct text *text, const struct kernel *kernel, struct 
         text_add(text, "%c%u", operand.type == TYPE_PRED ? 'p' : 'r', operand.index);
 }
 
+/* nvcc puts the kernel's whole name before each parameter's. */
+static const char *param_name(const struct kernel *kernel, const struct param *param)
+{
+    size_t prefix = strlen(kernel->name);
+    bool prefixed = kernel->isa == ISA_PTX && strncmp(param->name, kernel->name, prefix) == 0 &&
+                    param->name[prefix] && param->name[prefix + 1];
+    return prefixed ? param->name + prefix + 1 : param->name;
+}
+
 static void add_constant(struct text *text, const struct kernel *kernel, struct operand operand)
 {
     EACH_ITEM (param, kernel->params) {
         if (operand.index == PARAM_BANK && param->name && param->type &&
             types_fit(param->type, operand.type) &&
             operand.value == kernel->param_base + param->offset) {
-            text_add(text, "%s", param->name);
+            text_add(text, "%s", param_name(kernel, param));
             return;
         }
     }
@@ -173,7 +182,7 @@ static void add_head(struct text *text, const struct kernel *kernel)
     text_add(text, "kernel %s(", kernel->name);
     for (size_t i = 0; i < kernel->params.count; i++) {
         const struct param *param = &kernel->params.items[i];
-        text_add(text, "%s%s: ", i ? ", " : "", param->name ? param->name : "_");
+        text_add(text, "%s%s: ", i ? ", " : "", param->name ? param_name(kernel, param) : "_");
         if (param->type)
             text_add(text, "%s", param->pointer ? "ptr" : type_table[param->type].name);
         else

@@ -139,7 +139,7 @@ static bool read_alignment(struct reader *reader, uint64_t *align)
 
 static bool read_initial_values(struct reader *reader, enum type type, struct variable *variable)
 {
-    size_t size = type_table[type].bits / 8;
+    size_t size = type_table[type].bits / 8, count = 0;
     bool listed = reader_accept(reader, '{');
     do {
         uint64_t bits;
@@ -147,15 +147,15 @@ static bool read_initial_values(struct reader *reader, enum type type, struct va
             break;
         if (!reader_number(reader, reader_accept(reader, '-'), type, &bits))
             return false;
+        count++;
         for (size_t i = 0; i < size; i++)
             *LIST_ADD(variable->initial) = bits >> 8 * i;
     } while (listed && reader_accept(reader, ','));
     if (!variable->size)
         variable->size = variable->initial.count;
     if (variable->initial.count > variable->size)
-        return error_set(reader->error, ERROR_INPUT, "'%s' has room for %zu values, not %zu",
-                         variable->name, (size_t)variable->size / size,
-                         variable->initial.count / size);
+        return error_set(reader->error, ERROR_INPUT, "'%s' has no room for %zu values",
+                         variable->name, count);
     return !listed || reader_expect(reader, '}', "',' or '}'");
 }
 

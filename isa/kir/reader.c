@@ -110,7 +110,7 @@ static bool read_statement(struct reader *reader, size_t *instructions)
     const char *word = reader->token->kind == TOKEN_NAME ? reader->token->text : "";
     if (strcmp(word, "kernel") == 0)
         return reader_accept(reader, TOKEN_NAME) && read_kernel_head(reader);
-    for (enum space space = SPACE_GLOBAL; space < SPACE_PARAM; space++)
+    for (unsigned space = SPACE_GLOBAL; space < SPACE_PARAM; space++)
         if (strcmp(word, space_names[space]) == 0)
             return reader_accept(reader, TOKEN_NAME) && reader_array(reader, space);
     if (!reader->kernel)

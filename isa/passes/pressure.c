@@ -4,11 +4,10 @@
 #include "util/bits.h"
 
 enum {
-    RESERVED_REGISTERS =
-        6, /* the stack pointer, two that ptxas always adds, and gaps between pairs */
-    FEWEST_REGISTERS = 16,
+    /* The stack pointer, two that ptxas always adds, and gaps between pairs. */
+    RESERVED_REGISTERS = 6,
     MOST_REGISTERS = 255,
-    BLOCK_REGISTERS = 1 << 16,
+    SM_REGISTERS = 1 << 16,
     REGISTER_UNIT = 8,
     SCHEDULERS = 4,
 };
@@ -48,11 +47,11 @@ static void measure(void *context, const struct live_point *point)
     pressure->peak = max_u64(pressure->peak, count);
 }
 
-/* The compiler spills rather than take so many that the largest promised block cannot launch. */
-static uint32_t register_limit(const struct kernel *kernel)
+uint32_t register_limit(uint64_t threads, uint64_t blocks)
 {
-    uint64_t lanes = round_up(max_u64(kernel->max_threads, 1), SCHEDULERS * WARP_LANES);
-    return min_u64(BLOCK_REGISTERS / lanes / REGISTER_UNIT * REGISTER_UNIT, MOST_REGISTERS);
+    uint64_t warps = divide_up(max_u64(threads, 1), WARP_LANES) * max_u64(blocks, 1);
+    uint64_t each = SM_REGISTERS / WARP_LANES / round_up(max_u64(warps, 1), SCHEDULERS);
+    return min_u64(max_u64(each - each % REGISTER_UNIT, FEWEST_REGISTERS), MOST_REGISTERS);
 }
 
 bool kernel_estimate_registers(struct kernel *kernel, struct error *error)
@@ -70,8 +69,9 @@ bool kernel_estimate_registers(struct kernel *kernel, struct error *error)
         }
     }
     bool ok = liveness_walk(kernel, measure, &pressure, error);
-    kernel->hardware_registers = min_u64(
-        max_u64(pressure.peak + RESERVED_REGISTERS, FEWEST_REGISTERS), register_limit(kernel));
+    kernel->hardware_registers =
+        min_u64(max_u64(pressure.peak + RESERVED_REGISTERS, FEWEST_REGISTERS),
+                register_limit(kernel->max_threads, 1));
     free(residence);
     return ok;
 }

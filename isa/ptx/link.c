@@ -1,11 +1,10 @@
 /* Joins a kernel's prepared functions into one run of instructions, with real calls. */
 #include "isa/passes/liveness.h"
+#include "isa/passes/pressure.h"
 #include "isa/ptx/routine.h"
 #include "util/bits.h"
 
 /* What ptxas assumes when it keeps a kernel within its launch bounds. */
-enum { SM_REGISTERS = 65536, REGISTER_UNIT = 8, FEWEST_REGISTERS = 16 };
-
 typedef LIST(struct operand) operand_list;
 
 struct direct_call {
@@ -240,10 +239,9 @@ static void apply_launch_bounds(struct kernel *kernel, const struct function *en
     kernel->max_threads = entry->max_threads;
     uint64_t threads =
         max_u64(entry->max_threads, (uint64_t)required[0] * required[1] * required[2]);
-    uint64_t most = entry->max_registers ? entry->max_registers : SM_REGISTERS;
-    if (threads)
-        most = min_u64(most, SM_REGISTERS / round_up(threads, WARP_LANES) /
-                                 max_u64(entry->min_blocks, 1) / REGISTER_UNIT * REGISTER_UNIT);
+    uint64_t most = register_limit(threads, threads ? entry->min_blocks : 0);
+    if (entry->max_registers)
+        most = min_u64(most, entry->max_registers);
     kernel->hardware_registers =
         min_u64(kernel->hardware_registers, max_u64(most, FEWEST_REGISTERS));
 }

@@ -189,7 +189,7 @@ static const char *const mistakes[][2] = {
     {"ld.u64 {w, x, y, z}, [a]", "at most 16 bytes"},
     {"shared s: u32\nld.global.u32 x, [s]", "'s' is in shared memory"},
     {"const c: u32\nst.u32 [c], 1", "'c' is in const memory, which this st cannot reach"},
-    {"const c: u32[1] = {1, 2}", "room for 1 values, not 2"},
+    {"const c: u32[1] = {1, 2}", "'c' has no room for 2 values"},
     {"const c: u32[20000]", "past its limit of 65536 bytes"},
     {"local c: u32[]", "'c' needs a count"},
     {"shared s: u32[4611686018427387904]", "past its limit"},
@@ -247,11 +247,11 @@ START_TEST(the_manuals_examples_print_and_read_back)
 START_TEST(the_manual_lists_every_operation)
 {
     char *text = manual();
-    for (enum op op = 0; op < OP_COUNT; op++) {
+    for (unsigned op = 0; op < OP_COUNT; op++) {
         char *quoted = text_format("`%s`", op_table[op].name);
         ck_assert_msg(op_has(op, INTERNAL) || strstr(text, quoted), "docs/ir.md lacks %s", quoted);
         free(quoted);
-        for (enum op other = 0; other < op; other++)
+        for (unsigned other = 0; other < op; other++)
             ck_assert_str_ne(op_table[op].name, op_table[other].name);
     }
     free(text);

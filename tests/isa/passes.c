@@ -54,7 +54,7 @@ START_TEST(barriers_stand_at_joins)
     struct module *module = read_body(kir_read, outlines[_i][0]);
     struct text outline = {0};
     EACH_ITEM (insn, module->entries.items[0].kernel->insns) {
-        int letter = letters[insn->operation.op];
+        int letter = (unsigned char)letters[insn->operation.op];
         text_add(&outline, "%c", letter == 'b' && insn->no_issue ? 'j' : letter ? letter : '.');
     }
     ck_assert_str_eq(outline.bytes, outlines[_i][1]);

@@ -76,8 +76,8 @@ static unsigned add_operation(struct text *kir, enum op op)
     const struct op_info *info = &op_table[op];
     bool two_types = op == OP_MMA || strchr(info->operands, 's');
     unsigned count = 0;
-    for (enum type type = 0; type < TYPE_COUNT; type++) {
-        for (enum type second = 0; second < (two_types ? TYPE_COUNT : 1); second++) {
+    for (unsigned type = 0; type < TYPE_COUNT; type++) {
+        for (unsigned second = 0; second < (two_types ? TYPE_COUNT : 1); second++) {
             char stem[MNEMONIC_SIZE];
             if (type ? word_listed(info->types, type_table[type].name) : !*info->types)
                 count += add_forms(kir, mnemonic_format((struct operation){op, type, second}, stem),
@@ -104,7 +104,7 @@ START_TEST(ptxas_accepts_every_form_that_the_reader_does)
 {
     struct text kir = {0};
     text_add(&kir, "%sexit\n", head); /* ptxas checks what follows, and spends no time on it */
-    for (enum op op = 0; op < OP_COUNT; op++)
+    for (unsigned op = 0; op < OP_COUNT; op++)
         if (!op_has(op, INTERNAL) && op != OP_BRA && op != OP_PRINTF)
             ck_assert_msg(add_operation(&kir, op), "%s has no form", op_table[op].name);
     assemble("forms.kir", kir.bytes);

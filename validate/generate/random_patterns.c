@@ -8,6 +8,7 @@
 #include "util/bits.h"
 
 // clang-format off
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the patterns are pasted together from parts
 
 #define SIGN "<u/s>"
 #define ROUNDED "</.rn/.rz/.rm/.rp>"
@@ -175,6 +176,7 @@ static const char *const other_values['z'] = {
     ['p'] = "!$P",
 };
 
+// NOLINTEND(bugprone-suspicious-missing-comma)
 // clang-format on
 
 unsigned composer_below(struct composer *composer, unsigned limit)

@@ -1,0 +1,116 @@
+/* Random kernels give the same results in every form and under every policy. */
+#include "validate/generate/random.h"
+
+#include "config/simulator.h"
+#include "isa/kir.h"
+#include "isa/print.h"
+#include "sim/policies.h"
+#include "tests/support.h"
+#include "util/bits.h"
+
+enum { KERNELS = 20 };
+
+static struct config *random_config(enum isa_choice isa)
+{
+    struct error error;
+    assert_ok(generate_random(scratch_path("random"), KERNELS, 1, &error), error);
+    struct config *config =
+        config_read(scratch_path("random/random_00001.yaml"), (struct config_options){isa}, &error);
+    if (!config && error.kind == ERROR_SYSTEM)
+        skip_test("the CUDA Toolkit is not installed");
+    assert_ok(config, error);
+    return config;
+}
+
+/* A hash of each buffer: the input, then each kernel's output. */
+struct results {
+    uint64_t hashes[KERNELS + 1];
+};
+
+static struct results run(const struct config *config, struct run_options options)
+{
+    struct error error;
+    struct settings settings;
+    struct simulator simulator;
+    uint64_t addresses[KERNELS + 1];
+    assert_ok(settings_load(&settings, DEFAULT_GPU, &error), error);
+    assert_ok(simulator_open(&simulator, &settings, &options, &error), error);
+    assert_ok(config_run(config, &simulator.device, addresses, &error), error);
+    struct results results;
+    for (size_t i = 0; i <= KERNELS; i++) {
+        const struct config_buffer *buffer = &config->buffers.items[i];
+        uint32_t *words = buffer_fetch(buffer, &simulator.device, addresses[i], &error);
+        assert_ok(words, error);
+        ck_assert_msg(words[buffer->count - 4], "the last thread left no hash in %s", buffer->name);
+        results.hashes[i] = hash_bytes(HASH_SEED, words, buffer_bytes(buffer));
+        free(words);
+    }
+    simulator_close(&simulator);
+    return results;
+}
+
+static void assert_same(const struct results *one, struct results other, const char *how)
+{
+    for (size_t seed = 1; seed <= KERNELS; seed++)
+        ck_assert_msg(one->hashes[seed] == other.hashes[seed], "random_%zu differs %s", seed, how);
+}
+
+START_TEST(every_policy_gives_the_same_results)
+{
+    struct config *config = random_config(CHOOSE_DEFAULT);
+    struct results functional = run(config, (struct run_options){.functional = true});
+    for (const struct warpsim_policy *const *policy = builtin_policies; *policy; policy++)
+        assert_same(&functional, run(config, (struct run_options){*policy, .jobs = 1}),
+                    (*policy)->name);
+    config_free(config);
+}
+
+START_TEST(ptx_and_machine_code_give_the_same_results)
+{
+    struct config *ir = random_config(CHOOSE_DEFAULT), *other = random_config(_i);
+    ck_assert_int_eq(other->sources.items[0].module->isa, _i == CHOOSE_PTX ? ISA_PTX : ISA_SASS);
+    struct results expected = run(ir, (struct run_options){.functional = true});
+    assert_same(&expected, run(other, (struct run_options){.jobs = 1}), "from the IR");
+    config_free(ir);
+    config_free(other);
+}
+
+static char *reprinted(const char *kir, char **ptx)
+{
+    struct error error;
+    struct module *module = kir_parse("k.kir", kir, &error);
+    assert_ok(module, error);
+    char *text = module_format(module, &error);
+    module_free(module);
+    /* The PTX shows all that the reader understood. Only its line numbers may differ. */
+    *ptx = kir_to_ptx("k.kir", kir, &error);
+    for (char *at = *ptx; (at = strstr(at, ".loc "));)
+        for (; *at != '\n'; at++)
+            *at = ' ';
+    char *kept = *ptx;
+    for (const char *at = *ptx; (*kept = *at); at++)
+        kept += *at != ' ';
+    return text;
+}
+
+START_TEST(printed_kernels_read_back_the_same)
+{
+    struct text kir = {0};
+    random_file_head(&kir);
+    random_kernel(&kir, _i);
+    char *ptx, *ptx_again, *once = reprinted(kir.bytes, &ptx), *twice = reprinted(once, &ptx_again);
+    ck_assert(strcmp(once, twice) == 0 && strcmp(ptx, ptx_again) == 0);
+    free(text_finish(&kir));
+    free(once);
+    free(twice);
+    free(ptx);
+    free(ptx_again);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, every_policy_gives_the_same_results);
+    tcase_add_loop_test(tests, ptx_and_machine_code_give_the_same_results, CHOOSE_PTX,
+                        CHOOSE_SASS + 1);
+    tcase_add_loop_test(tests, printed_kernels_read_back_the_same, 0, KERNELS);
+}
