@@ -40,7 +40,7 @@ static double cycles_with(struct bench *bench, const struct benchmark *row, stru
 {
     char *step = text_format("%s%s", row->glue ? row->glue : "", loop.step);
     loop.step = step;
-    loop.steps = loop.steps ? loop.steps : STEPS;
+    loop.steps = STEPS;
     loop.rounds = ROUNDS;
     loop.chains = loop.warps > 1 ? BUSY_CHAINS : 1;
     if (row->level != IN_SM)

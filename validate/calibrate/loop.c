@@ -65,8 +65,11 @@ static const char END_ROUND[] = "  @more bra ROUND;\n"
 static const char END_CHAIN[] = "xor.b32 t, t, x#; xor.b32 t, t, y#; xor.b32 t, t, z#;"
                                 "xor.b32 t, t, w#; cvt.u32.u64 u, d#; xor.b32 t, t, u;";
 
+/* On a card the clock can be read past a barrier that has yet to open, but memory cannot. */
 static const char END[] = "  st.volatile.shared.u32 [scratch], t;\n"
                           "  bar.sync 0;\n"
+                          "  ld.volatile.shared.u32 t, [scratch];\n"
+                          "  st.volatile.shared.u32 [scratch], t;\n"
                           "  mov.u32 end, %clock;\n"
                           "  sub.u32 passes, passes, 1; setp.ne.u32 more, passes, 0;\n"
                           "  @more bra PASS;\n"
