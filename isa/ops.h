@@ -53,6 +53,7 @@ enum type_kind { KIND_NONE, KIND_PREDICATE, KIND_BITS, KIND_UNSIGNED, KIND_SIGNE
     X(LO, "lo") X(HI, "hi") X(WIDE, "wide") X(LEFT, "l") X(RIGHT, "r")                         \
     X(AND, "and") X(OR, "or") X(XOR, "xor") X(ADD, "add") X(MIN, "min") X(MAX, "max")          \
     X(INC, "inc") X(DEC, "dec") X(EXCH, "exch") X(CAS, "cas") X(POPC, "popc")                  \
+    X(MBARRIER, "mbarrier") /* an atomic that only readers make: see isa/mbarrier.h */          \
     X(UP, "up") X(DOWN, "down") X(BFLY, "bfly") X(IDX, "idx")                                  \
     X(ALL, "all") X(ANY, "any") X(UNI, "uni") X(BALLOT, "ballot")                              \
     X(F4E, "f4e") X(B4E, "b4e") X(RC8, "rc8") X(ECL, "ecl") X(ECR, "ecr") X(RC16, "rc16")      \
@@ -195,6 +196,8 @@ enum op_traits {
     X(STMATRIX, "stmatrix", "=au*",    "",                            "shared trans",                 MEMORY,  STORES) \
     /* To a shared address from a global one: the size, and how many bytes are read and not zero. */                 \
     X(CP_ASYNC, "cp.async", "=aaiu?",  "",                            "cg",                           MEMORY,  LOADS | STORES) \
+    /* To the space named, from the other of shared and global: a multiple of 16 bytes, at once. */                  \
+    X(CP_BULK,  "cp.bulk",  "=aau",    "",                            "global shared",                MEMORY,  LOADS | STORES | INTERNAL) \
     X(CP_COMMIT, "cp.async.commit_group", "=", "",                    "",                             NONE,    0)    \
     X(CP_WAIT,  "cp.async.wait_group", "=i", "",                      "",                             NONE,    0)    \
     X(CVTA,     "cvta",     "t=t",     "u64",                         ANY_SPACE "to",                 INT,     0)    \

@@ -1,5 +1,6 @@
 /* What atomics and reductions leave in memory. */
 #include "isa/lanes/operations.h"
+#include "isa/mbarrier.h"
 #include "isa/row.h"
 
 static word float_update(struct operation atomic, word old, word value)
@@ -38,6 +39,8 @@ static word integer_update(struct operation o, word old, word value, word swap)
 
 uint64_t atomic_result(struct operation o, uint64_t old, uint64_t value, uint64_t swap)
 {
+    if (o.variant == VARIANT_MBARRIER)
+        return mbarrier_update(old, value);
     if (!is_float(o.type) || o.variant == VARIANT_EXCH || o.variant == VARIANT_CAS)
         return integer_update(o, extend(o.type, old), extend(o.type, value), swap) &
                all_bits(o.type);

@@ -49,9 +49,15 @@ static void guard_by_divergence(struct lifter *lifter, struct operand mask, bool
 
 void lift_bra(struct lifter *lifter)
 {
-    take_hints(lifter, "U"); /* the compiler knows that the lanes agree */
     take_second_guard(lifter);
     take_second_guard(lifter);
+    /* A uniform branch takes all the lanes or none, by a vote unless they must agree. */
+    if (take(lifter, "U") && take(lifter, "ANY") && is_present(lifter->guard)) {
+        struct operand vote = lifter->guard;
+        lifter->guard = NOTHING;
+        guard_also(lifter,
+                   COMPUTE(lifter, OPERATION(VOTE, TYPE_PRED, .variant = VARIANT_ANY), vote));
+    }
     int test = take_one_of(lifter, "CONV DIV");
     bool masked = test >= 0 && operand_is(lifter, 0, SASS_REGISTER);
     if (test >= 0)
@@ -160,6 +166,7 @@ void lift_bpt(struct lifter *lifter)
 
 void lift_nanosleep(struct lifter *lifter)
 {
+    take_hints(lifter, "SYNCS"); /* an mbarrier may end the sleep early */
     take_second_guard(lifter);
     EMIT(lifter, OPERATION(SLEEP, TYPE_U32), NOTHING, source(lifter, 0, TYPE_U32));
 }
@@ -170,6 +177,8 @@ void lift_convergence(struct lifter *lifter)
     take_second_guard(lifter);
     struct operand barrier = source(lifter, 0, TYPE_U32);
     require(lifter, barrier.kind == OPERAND_REGISTER && barrier.index >= FIRST_B);
+    if (op == OP_BSYNC)
+        lifter->members = NOTHING;
     if (op == OP_BSSY)
         take_code_address(lifter, 1); /* where the lanes will meet, which BSYNC says too */
     EMIT(lifter, (struct operation){op}, op == OP_BSYNC ? NOTHING : barrier,

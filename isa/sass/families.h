@@ -21,8 +21,12 @@ lift_function lift_real, lift_half, lift_real_compare, lift_dsetp, lift_real_mnm
 lift_function lift_f2f, lift_f2i, lift_i2f, lift_frnd, lift_i2i, lift_narrow_pair, lift_f2fp;
 
 /* memory.c */
-lift_function lift_ldc, lift_access, lift_matrix_access, lift_atomic, lift_ldgsts, lift_ldgdepbar,
-    lift_depbar, lift_qspc, lift_membar, lift_cctl;
+lift_function lift_ldc, lift_access, lift_matrix_access, lift_atomic, lift_qspc, lift_membar,
+    lift_cctl;
+
+/* async.c */
+lift_function lift_ldgsts, lift_ldgdepbar, lift_depbar, lift_syncs, lift_arrives, lift_ublkcp,
+    lift_fence;
 
 /* warp.c */
 lift_function lift_s2r, lift_r2ur, lift_shfl, lift_vote, lift_match, lift_redux, lift_elect,

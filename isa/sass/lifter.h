@@ -164,3 +164,12 @@ void emit_comparison(struct lifter *lifter, struct operation operation, struct o
                      struct operand second, struct operand a, struct operand b,
                      struct operand other);
 struct operand narrow_source(struct lifter *lifter, unsigned index, enum type type);
+struct operand is_first_active_lane(struct lifter *lifter);
+
+/* Eviction priorities and prefetch sizes, which change no result. */
+#define CACHE_HINTS "EF EL EN EU LU NA LTC64B LTC128B LTC256B PRIVATE"
+
+struct address take_address(struct lifter *lifter, unsigned index, bool wide);
+struct address address_in(struct lifter *lifter, unsigned index, enum space space);
+struct operand wide_address_value(struct lifter *lifter, struct address address);
+enum type take_size(struct lifter *lifter, unsigned *count);

@@ -1,8 +1,5 @@
-/* Loads, stores, atomics, asynchronous copies and fences. */
+/* Loads, stores, atomics and fences. */
 #include "isa/sass/lifter.h"
-
-/* Eviction priorities and prefetch sizes, which change no result. */
-#define CACHE_HINTS "EF EL EN EU LU NA LTC64B LTC128B LTC256B PRIVATE"
 
 static struct operand address_part(struct sass_register reg, enum type type)
 {
@@ -10,7 +7,7 @@ static struct operand address_part(struct sass_register reg, enum type type)
 }
 
 /* A wide address is a register pair, or a uniform pair and a 32-bit register marked .U32. */
-static struct address take_address(struct lifter *lifter, unsigned index, bool wide)
+struct address take_address(struct lifter *lifter, unsigned index, bool wide)
 {
     const struct sass_operand *operand = take_operand(lifter, index, SASS_ADDRESS);
     if (lifter->refused)
@@ -30,14 +27,14 @@ static struct address take_address(struct lifter *lifter, unsigned index, bool w
     return address;
 }
 
-static struct address address_in(struct lifter *lifter, unsigned index, enum space space)
+struct address address_in(struct lifter *lifter, unsigned index, enum space space)
 {
     bool wide = space == SPACE_GENERIC || space == SPACE_GLOBAL;
     require(lifter, !wide || take(lifter, "E"));
     return take_address(lifter, index, wide);
 }
 
-static struct operand wide_address_value(struct lifter *lifter, struct address address)
+struct operand wide_address_value(struct lifter *lifter, struct address address)
 {
     struct operand zero = operand_immediate(TYPE_U64, 0), index = address.index;
     if (is_present(index) && type_words(index.type) == 1)
@@ -54,7 +51,7 @@ static bool take_ordering(struct lifter *lifter)
 }
 
 /* The type of an access, and how many of it. */
-static enum type take_size(struct lifter *lifter, unsigned *count)
+enum type take_size(struct lifter *lifter, unsigned *count)
 {
     int size = take_one_of(lifter, "32 64 128");
     *count = size < 0 ? 1 : 1 << size;
@@ -205,58 +202,6 @@ void lift_atomic(struct lifter *lifter)
         swap = source(lifter, at + 2, operation.type);
     for (unsigned i = 0; i < count; i++, address.offset += 4)
         EMIT(lifter, operation, old.dst[i], values[i], swap)->at[0] = address;
-}
-
-/* A false predicate fills with zeros. With .ZFILL, so do the last bytes: as many as the global
- * address is past its alignment. */
-void lift_ldgsts(struct lifter *lifter)
-{
-    unsigned count;
-    require(lifter, take_size(lifter, &count) == TYPE_B32);
-    take_hints(lifter, CACHE_HINTS " CONSTANT");
-    struct operation operation = OPERATION(CP_ASYNC, .flags = take_flag(lifter, "BYPASS", FLAG_CG));
-    struct address to = address_in(lifter, 0, SPACE_SHARED);
-    struct address from = address_in(lifter, 1, SPACE_GLOBAL);
-    struct operand size = word(4 * count), read = NOTHING, wanted = optional_predicate(lifter, 2);
-    if (take(lifter, "ZFILL")) {
-        struct operand start = wide_address_value(lifter, from);
-        struct operand zeros = COMPUTE(lifter, OPERATION(AND, TYPE_B32),
-                                       half_of(lifter, start, false), word(size.value - 1));
-        read = COMPUTE(lifter, OPERATION(SUB, TYPE_U32), size, zeros);
-        from = (struct address){.base = COMPUTE(lifter, OPERATION(AND, TYPE_B64), start,
-                                                operand_immediate(TYPE_B64, -size.value))};
-    }
-    if (!is_number(wanted, true))
-        read = COMPUTE(lifter, OPERATION(SELP, TYPE_U32), is_present(read) ? read : size, word(0),
-                       wanted);
-    struct insn *copy = EMIT(lifter, operation, NOTHING, size, read);
-    copy->at[0] = to;
-    copy->at[1] = from;
-}
-
-void lift_ldgdepbar(struct lifter *lifter)
-{
-    lifter->async_counter = lifter->machine.write_counter;
-    EMIT(lifter, OPERATION(CP_COMMIT), NOTHING, NOTHING);
-}
-
-void lift_depbar(struct lifter *lifter)
-{
-    struct machine_insn *machine = &lifter->machine;
-    unsigned next = 0;
-    if (take(lifter, "LE")) {
-        for (char name[] = "SB0"; name[2] < '0' + DEPENDENCE_COUNTERS; name[2]++)
-            if (take_name(lifter, 0, name))
-                machine->drain_counter = name[2] - '0';
-        machine->drain_level = take_integer(lifter, 1);
-        next = 2;
-        /* For a GPU that is described with a scoreboard, and so ignores the counters. */
-        if (machine->drain_counter == lifter->async_counter)
-            EMIT(lifter, OPERATION(CP_WAIT), NOTHING, word(machine->drain_level));
-    }
-    if (operand_is(lifter, next, SASS_SET))
-        machine->wait_mask |=
-            take_operand(lifter, next, SASS_SET)->number & low_bits(DEPENDENCE_COUNTERS);
 }
 
 /* A block is a cluster of one, so distributed shared memory is its own. */

@@ -1,4 +1,5 @@
 core_sources += files(
+  'async.c',
   'bits.c',
   'constants.c',
   'control.c',

@@ -88,15 +88,21 @@ static const struct sass_opcode opcodes[] = {
     {"ATOMS",         lift_atomic,       TIMING_MEMORY,   0,      OP_ATOM, .space = SPACE_SHARED},
     {"RED",           lift_atomic,       TIMING_MEMORY,   0,      OP_RED, .space = SPACE_GENERIC},
     {"REDG",          lift_atomic,       TIMING_MEMORY,   0,      OP_RED, .space = SPACE_GLOBAL},
-    {"LDGSTS",        lift_ldgsts,       TIMING_MEMORY},
-    {"LDGDEPBAR",     lift_ldgdepbar,    TIMING_NONE},
-    {"DEPBAR",        lift_depbar,       TIMING_NONE},
     {"QSPC",          lift_qspc,         TIMING_SHUFFLE},
     {"MEMBAR",        lift_membar,       TIMING_MEMORY},
     {"CCTL",          lift_cctl,         TIMING_MEMORY,   .space = SPACE_GENERIC},
     {"CCTLL",         lift_cctl,         TIMING_MEMORY,   .space = SPACE_LOCAL},
     {"ERRBAR",        lift_bare,         TIMING_NONE,     0,      OP_NOP},
     {"CGAERRBAR",     lift_bare,         TIMING_NONE,     0,      OP_NOP},
+
+    {"LDGSTS",        lift_ldgsts,       TIMING_MEMORY},
+    {"LDGDEPBAR",     lift_ldgdepbar,    TIMING_NONE},
+    {"DEPBAR",        lift_depbar,       TIMING_NONE},
+    {"SYNCS",         lift_syncs,        TIMING_MEMORY},
+    {"ARRIVES",       lift_arrives,      TIMING_MEMORY},
+    {"UBLKCP",        lift_ublkcp,       TIMING_MEMORY},
+    {"UTMACMDFLUSH",  lift_bare,         TIMING_NONE,     0,      OP_NOP},
+    {"FENCE",         lift_fence,        TIMING_NONE},
 
     {"S2R",           lift_s2r,          TIMING_SPECIAL,  0,      OP_MOV, TYPE_U32},
     {"S2UR",          lift_s2r,          TIMING_SPECIAL,  UNIFORM, OP_MOV, TYPE_U32},
@@ -122,6 +128,8 @@ static const struct sass_opcode opcodes[] = {
     {"EXIT",          lift_bare,         TIMING_BRANCH,   0,      OP_EXIT},
     {"YIELD",         lift_bare,         TIMING_BRANCH,   0,      OP_YIELD},
     {"NOP",           lift_bare,         TIMING_NONE,     0,      OP_NOP},
+    {"ACQBULK",       lift_bare,         TIMING_BRANCH,   0,      OP_NOP}, /* launches never overlap */
+    {"PREEXIT",       lift_bare,         TIMING_BRANCH,   0,      OP_NOP},
     {"BPT",           lift_bpt,          TIMING_BRANCH},
     {"NANOSLEEP",     lift_nanosleep,    TIMING_BRANCH},
     {"BSSY",          lift_convergence,  TIMING_BRANCH,   0,      OP_BSSY},
@@ -172,6 +180,7 @@ static const struct sass_header_field header[] = {
     {0x150, 4, FIXED(FLOAT_ONE)}, {0x154, 4, FIXED(FLOAT_ONE)}, {0x158, 4, FIXED(FLOAT_ONE)},
     {0x15c, 4, IS(NCTAID_X)}, {0x160, 4, IS(NCTAID_Y)}, {0x164, 4, IS(NCTAID_Z)},
     {0x188, 4, FIXED(1)}, /* blocks in a cluster */
+    {0x18c, 4, FIXED(0)}, /* how far fence.proxy.alias must reach */
     {0x198, 8, {SPECIAL_CONST_WINDOW, 1, PARAM_BASE}},
     {0x208, 8, FIXED(0)}, /* the default cache policy */
 };

@@ -14,8 +14,8 @@ void lift_s2r(struct lifter *lifter)
     }
 }
 
-/* The `M` operand of a collective, which it has only after WARPSYNC.COLLECTIVE. Groups with
- * different masks may then run together, so even a uniform result is kept by lane. */
+/* The `M` operand of a collective, which it has only after WARPSYNC.COLLECTIVE or .EXCLUSIVE.
+ * Groups with different masks may then run together, so even a uniform result is kept by lane. */
 static struct operand members(struct lifter *lifter)
 {
     lifter->members_awaited = true;
@@ -32,9 +32,10 @@ void lift_warpsync(struct lifter *lifter)
         take_code_address(lifter, !all);
         lifter->members = mask;
         lifter->members_awaited = false;
-    } else {
-        EMIT(lifter, OPERATION(WARPSYNC), NOTHING, mask);
+        return;
     }
+    lifter->members = take(lifter, "EXCLUSIVE") ? mask : NOTHING; /* until the next BSYNC */
+    EMIT(lifter, OPERATION(WARPSYNC), NOTHING, mask);
 }
 
 /* A region with no collective in it is a __syncwarp. */
@@ -46,16 +47,20 @@ void lift_endcollective(struct lifter *lifter)
 }
 
 /* A shuffle from one's own lane, so that the first active lane's value goes to all. The optional
- * predicate result marks the lanes that had another. */
+ * predicate result marks the lanes that had another, and with .OR those already marked. */
 void lift_r2ur(struct lifter *lifter)
 {
+    struct operation share = OPERATION(SHFL, TYPE_B32, .variant = VARIANT_BFLY);
     struct operand differs = optional_predicate_result(lifter, 0), a = source(lifter, 1, TYPE_B32);
-    struct operand first = COMPUTE(lifter, OPERATION(SHFL, TYPE_B32, .variant = VARIANT_BFLY), a,
-                                   word(0), word(WARP_LANES - 1));
-    if (is_present(differs))
-        EMIT(lifter, OPERATION(SETP, TYPE_U32, .compare = COMPARE_NE), differs, first, a)
-            ->whole_warp = false;
-    assign(lifter, result(lifter, 0, TYPE_B32), first);
+    struct operand d = result(lifter, 0, TYPE_B32);
+    if (is_present(d))
+        EMIT(lifter, share, d, a, word(0), word(WARP_LANES - 1));
+    if (!is_present(differs))
+        return;
+    struct operand first = COMPUTE(lifter, share, a, word(0), word(WARP_LANES - 1));
+    lifter->whole_warp = false;
+    emit_comparison(lifter, OPERATION(SETP, TYPE_U32, .compare = COMPARE_NE, .variant = VARIANT_OR),
+                    differs, NOTHING, first, a, take(lifter, "OR") ? differs : truth(false));
 }
 
 void lift_shfl(struct lifter *lifter)
@@ -110,29 +115,43 @@ void lift_redux(struct lifter *lifter)
     EMIT(lifter, operation, result(lifter, 0, operation.type), a, mask);
 }
 
-/* The lowest active lane is elected. */
+static struct operand lowest_lane(struct lifter *lifter, struct operand mask)
+{
+    return COMPUTE(lifter, OPERATION(CLZ, TYPE_B32),
+                   COMPUTE(lifter, OPERATION(BREV, TYPE_B32), mask));
+}
+
+static struct operand is_lane(struct lifter *lifter, struct operand lane)
+{
+    return COMPUTE(lifter, OPERATION(SETP, TYPE_U32, .compare = COMPARE_EQ), lane,
+                   operand_special(SPECIAL_LANEID));
+}
+
+struct operand is_first_active_lane(struct lifter *lifter)
+{
+    return is_lane(lifter,
+                   lowest_lane(lifter, COMPUTE(lifter, OPERATION(ACTIVEMASK, TYPE_B32), NOTHING)));
+}
+
+/* The lowest member is elected. */
 void lift_elect(struct lifter *lifter)
 {
-    struct operation lowest = OPERATION(REDUX, TYPE_U32, .variant = VARIANT_MIN);
-    struct operand lane = operand_special(SPECIAL_LANEID);
     require(lifter, is_number(source(lifter, 2, TYPE_PRED), true));
     struct operand elected = result(lifter, 0, TYPE_PRED), leader = result(lifter, 1, TYPE_U32);
-    if (is_present(lifter->members)) {
-        /* Only the last of a slot may wait, so the election gets a slot after the wait. */
-        EMIT(lifter, OPERATION(WARPSYNC), NOTHING, members(lifter));
-        begin_free_slot(lifter);
-        struct operand alive = COMPUTE(lifter, OPERATION(AND, TYPE_B32), lifter->members,
-                                       operand_special(SPECIAL_LIVE_LANES));
-        struct operand first = COMPUTE(lifter, OPERATION(CLZ, TYPE_B32),
-                                       COMPUTE(lifter, OPERATION(BREV, TYPE_B32), alive));
-        EMIT(lifter, OPERATION(SETP, TYPE_U32, .compare = COMPARE_EQ), elected, first, lane);
-        assign(lifter, leader, first);
+    if (!is_present(lifter->members)) {
+        assign(lifter, elected, is_first_active_lane(lifter));
+        lifter->whole_warp = true;
+        if (is_present(leader))
+            EMIT(lifter, OPERATION(REDUX, TYPE_U32, .variant = VARIANT_MIN), leader,
+                 operand_special(SPECIAL_LANEID));
         return;
     }
-    EMIT(lifter, OPERATION(SETP, TYPE_U32, .compare = COMPARE_EQ), elected,
-         COMPUTE(lifter, lowest, lane), lane);
-    lifter->whole_warp = true;
-    EMIT(lifter, lowest, leader, lane);
+    /* The mask decides it, and ENDCOLLECTIVE does the waiting. */
+    struct operand first =
+        lowest_lane(lifter, COMPUTE(lifter, OPERATION(AND, TYPE_B32), lifter->members,
+                                    operand_special(SPECIAL_LIVE_LANES)));
+    assign(lifter, elected, is_lane(lifter, first));
+    assign(lifter, leader, first);
 }
 
 void lift_movm(struct lifter *lifter)

@@ -1,0 +1,33 @@
+/* An mbarrier: 64 bits of shared memory that count arrivals and bytes, laid out as on an H100. */
+#pragma once
+
+#include <stdint.h>
+
+/* The counts of arrivals are stored negated, in 20 bits each. */
+enum {
+    MBARRIER_EXPECTED_SHIFT = 1,
+    MBARRIER_BYTES_SHIFT = 21,
+    MBARRIER_PENDING_SHIFT = 43,
+    MBARRIER_PHASE_SHIFT = 63,
+    MBARRIER_COUNT_MASK = (1 << 20) - 1,
+    MBARRIER_BYTES_MASK = (1 << 21) - 1,
+};
+
+/* The operand of atom.mbarrier. Its low word is added to the bytes outstanding, and its high word
+ * is a number of arrivals; with this bit, they will not come in later phases. */
+#define MBARRIER_DROP (UINT32_C(1) << 31)
+
+static inline uint64_t mbarrier_update(uint64_t state, uint64_t change)
+{
+    uint64_t arrivals = change >> 32, dropped = arrivals & MBARRIER_DROP ? arrivals : 0;
+    uint64_t expected = ((state >> MBARRIER_EXPECTED_SHIFT) + dropped) & MBARRIER_COUNT_MASK;
+    uint64_t pending = ((state >> MBARRIER_PENDING_SHIFT) + arrivals) & MBARRIER_COUNT_MASK;
+    uint64_t bytes = ((state >> MBARRIER_BYTES_SHIFT) - change) & MBARRIER_BYTES_MASK;
+    uint64_t phase = state >> MBARRIER_PHASE_SHIFT;
+    if (pending == 0 && bytes == 0) {
+        phase ^= 1;
+        pending = expected;
+    }
+    return phase << MBARRIER_PHASE_SHIFT | pending << MBARRIER_PENDING_SHIFT |
+           bytes << MBARRIER_BYTES_SHIFT | expected << MBARRIER_EXPECTED_SHIFT;
+}
