@@ -142,12 +142,13 @@ struct kernel {
     uint32_t registers, predicates; /* the IR's numbers are below these */
     uint32_t hardware_registers;    /* for each thread: the cubin's count, or an estimate */
     uint32_t param_base, param_bytes;
-    uint32_t shared_base;   /* the offset of the first shared byte that the kernel may use */
-    uint32_t shared_bytes;  /* static, from shared_base */
-    uint32_t dynamic_align; /* dynamic shared memory follows, at a multiple of this (0 is 16) */
-    uint32_t local_bytes;   /* for each thread, when calls are not recursive */
-    bool unbounded_stack;   /* recursion or indirect calls: the launch's stack size is added */
-    uint32_t max_threads;   /* from launch bounds; 0 for none */
+    uint32_t shared_base;      /* the offset of the first shared byte that the kernel may use */
+    bool uses_reserved_shared; /* it may use the bytes below that too */
+    uint32_t shared_bytes;     /* static, from shared_base */
+    uint32_t dynamic_align;    /* dynamic shared memory follows, at a multiple of this (0 is 16) */
+    uint32_t local_bytes;      /* for each thread, when calls are not recursive */
+    bool unbounded_stack;      /* recursion or indirect calls: the launch's stack size is added */
+    uint32_t max_threads;      /* from launch bounds; 0 for none */
     uint32_t required_block[3];
 };
 

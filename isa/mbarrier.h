@@ -1,4 +1,5 @@
-/* An mbarrier: 64 bits of shared memory that count arrivals and bytes, laid out as on an H100. */
+/* An mbarrier: 64 bits of shared memory that count arrivals and bytes. The phase and the counts of
+ * arrivals lie where sm_90 code writes and reads them. */
 #pragma once
 
 #include <stdint.h>

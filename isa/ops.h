@@ -196,8 +196,6 @@ enum op_traits {
     X(STMATRIX, "stmatrix", "=au*",    "",                            "shared trans",                 MEMORY,  STORES) \
     /* To a shared address from a global one: the size, and how many bytes are read and not zero. */                 \
     X(CP_ASYNC, "cp.async", "=aaiu?",  "",                            "cg",                           MEMORY,  LOADS | STORES) \
-    /* To the space named, from the other of shared and global: a multiple of 16 bytes, at once. */                  \
-    X(CP_BULK,  "cp.bulk",  "=aau",    "",                            "global shared",                MEMORY,  LOADS | STORES | INTERNAL) \
     X(CP_COMMIT, "cp.async.commit_group", "=", "",                    "",                             NONE,    0)    \
     X(CP_WAIT,  "cp.async.wait_group", "=i", "",                      "",                             NONE,    0)    \
     X(CVTA,     "cvta",     "t=t",     "u64",                         ANY_SPACE "to",                 INT,     0)    \

@@ -46,7 +46,7 @@ static bool lay_out(const struct gpu *gpu, const struct launch *launch, struct r
     grid->threads = needs.threads;
     grid->warps = divide_up(needs.threads, WARP_LANES);
     grid->blocks_per_sm = min_u64(run->occupancy.blocks_per_sm, grid->blocks);
-    grid->shared_start = kernel->shared_base;
+    grid->shared_start = kernel->uses_reserved_shared ? 0 : kernel->shared_base;
     grid->shared_end = dynamic ? kernel_dynamic_shared(kernel) + dynamic
                                : kernel->shared_base + kernel->shared_bytes;
 

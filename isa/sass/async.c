@@ -1,6 +1,10 @@
 /* Asynchronous copies, and the counters and mbarrier objects that tell when they are done. */
+#include <string.h>
+
 #include "isa/mbarrier.h"
 #include "isa/sass/lifter.h"
+
+enum { UNITS_MASK = 0xffff }; /* of a bulk copy's size */
 
 /* A false predicate fills with zeros. With .ZFILL, so do the last bytes: as many as the global
  * address is past its alignment. */
@@ -132,6 +136,44 @@ void lift_arrives(struct lifter *lifter)
                     word(counts_bytes ? UINT32_MAX : 0));
 }
 
+/* All 32 lanes copy a piece each, in a loop that takes no issue slots. Those past the end copy the
+ * last piece again. */
+static void copy_in_pieces(struct lifter *lifter, enum space to, struct address at[2],
+                           struct operand units)
+{
+    enum { PIECE = 16 };
+    struct operand done = operand_register(TYPE_U32, PIECES_COPIED), guard = lifter->guard;
+    lifter->whole_warp = true;
+    assign(lifter, done, word(0));
+
+    begin_free_slot(lifter);
+    struct operand pieces = COMPUTE(lifter, OPERATION(AND, TYPE_B32), units, word(UNITS_MASK));
+    struct operation is_less = OPERATION(SETP, TYPE_U32, .compare = COMPARE_LT);
+    guard_also(lifter, COMPUTE(lifter, is_less, done, pieces));
+    struct operand own =
+        COMPUTE(lifter, OPERATION(ADD, TYPE_U32), done, operand_special(SPECIAL_LANEID));
+    struct operand last = COMPUTE(lifter, OPERATION(SUB, TYPE_U32), pieces, word(1));
+    at[0].index = at[1].index = COMPUTE(lifter, OPERATION(MIN, TYPE_U32), own, last);
+    at[0].scale = at[1].scale = PIECE;
+    if (to == SPACE_SHARED) {
+        struct insn *copy =
+            EMIT(lifter, OPERATION(CP_ASYNC, .flags = FLAG_CG), NOTHING, word(PIECE));
+        memcpy(copy->at, at, sizeof copy->at);
+    } else {
+        struct operand low = temporary(lifter, TYPE_B64), high = temporary(lifter, TYPE_B64);
+        struct insn *load =
+            EMIT(lifter, OPERATION(LD, TYPE_B64, .space = SPACE_SHARED), low, NOTHING);
+        add_result(load, high);
+        load->at[0] = at[1];
+        EMIT(lifter, OPERATION(ST, TYPE_B64, .space = to), NOTHING, low, high)->at[0] = at[0];
+    }
+    EMIT(lifter, OPERATION(ADD, TYPE_U32), done, done, word(WARP_LANES));
+    lifter->whole_warp = false;
+    EMIT(lifter, OPERATION(BRA), NOTHING,
+         {OPERAND_LABEL, .index = 1, .value = lifter->listed->address});
+    lifter->guard = guard;
+}
+
 /* `[to], [from], size`, once for the warp. The size is in units of 16 bytes, and a shared
  * destination is followed by the address of its mbarrier. */
 void lift_ublkcp(struct lifter *lifter)
@@ -139,20 +181,23 @@ void lift_ublkcp(struct lifter *lifter)
     static const enum space spaces[] = {SPACE_GENERIC, SPACE_SHARED, SPACE_GLOBAL};
     enum space to = spaces[1 + take_one_of(lifter, "S G")];
     enum space from = spaces[1 + take_one_of(lifter, "S G")];
-    struct address target = take_address(lifter, 0, to == SPACE_GLOBAL);
-    struct address origin = take_address(lifter, 1, from == SPACE_GLOBAL);
-    if (!require(lifter, to && from && to != from && is_present(target.base) && !target.offset))
+    struct address at[2] = {take_address(lifter, 0, to == SPACE_GLOBAL),
+                            take_address(lifter, 1, from == SPACE_GLOBAL)};
+    struct address mbarrier = at[0];
+    struct operand units = source(lifter, 2, TYPE_U32);
+    if (!require(lifter, to && from && to != from && is_present(mbarrier.base) &&
+                             !mbarrier.offset && !is_present(at[0].index) &&
+                             !is_present(at[1].index)))
         return;
-    struct operand units =
-        COMPUTE(lifter, OPERATION(AND, TYPE_B32), source(lifter, 2, TYPE_U32), word(0xffff));
+    copy_in_pieces(lifter, to, at, units);
+    if (to != SPACE_SHARED)
+        return;
+    begin_free_slot(lifter);
+    units = COMPUTE(lifter, OPERATION(AND, TYPE_B32), units, word(UNITS_MASK));
     struct operand bytes = COMPUTE(lifter, OPERATION(SHL, TYPE_B32), units, word(4));
     guard_also(lifter, is_first_active_lane(lifter));
-    struct insn *copy = EMIT(lifter, OPERATION(CP_BULK, .space = to), NOTHING, bytes);
-    copy->at[0] = target;
-    copy->at[1] = origin;
-    target.base.index++;
-    if (to == SPACE_SHARED)
-        update_mbarrier(lifter, NOTHING, target, word(0), negated(bytes));
+    mbarrier.base.index++;
+    update_mbarrier(lifter, NOTHING, mbarrier, word(0), negated(bytes));
 }
 
 /* Bulk copies are done in order with everything else, so there is nothing to fence. */

@@ -44,6 +44,7 @@ static struct operand header_value(struct lifter *lifter, uint64_t offset, enum 
     const struct sass_header_field *field = header_field(lifter, offset);
     if (!require(lifter, field))
         return NOTHING;
+    lifter->kernel->uses_reserved_shared |= field->opens_reserved_shared;
     if (size > field->size) {
         struct operand low = constant_value(lifter, PARAM_BANK, offset, TYPE_U32);
         struct operand high = constant_value(lifter, PARAM_BANK, offset + 4, TYPE_U32);

@@ -127,7 +127,7 @@ static void lift_insn(struct lifter *lifter, const struct listed_insn *listed)
     }
 }
 
-/* Until now a label's value has been a code address. */
+/* Until now a label's value has been a code address, and its index a slot of that instruction. */
 static bool resolve_labels(struct kernel *kernel, struct error *error)
 {
     qsort(kernel->targets.items, kernel->targets.count, sizeof(struct code_target),
@@ -141,7 +141,10 @@ static bool resolve_labels(struct kernel *kernel, struct error *error)
                     compare_addresses);
         if (!target)
             return error_set(error, ERROR_INPUT, "a branch leaves the code");
-        *label = (struct operand){.kind = OPERAND_LABEL, .index = target->insn};
+        uint32_t at = target->insn;
+        for (uint32_t slots = label->index; slots; slots -= !kernel->insns.items[at].same_slot)
+            at++;
+        *label = (struct operand){.kind = OPERAND_LABEL, .index = at};
     }
     const struct insn *last = &kernel->insns.items[kernel->insns.count - 1];
     return (!is_present(last->guard) &&

@@ -15,6 +15,7 @@ enum {
     FIRST_UR = 272,
     FIRST_B = FIRST_UR + 80,
     BARRIER_COUNT = FIRST_B + 16, /* where BAR.RED leaves its result for B2R */
+    PIECES_COPIED,                /* by UBLKCP so far */
     LIFTED_REGISTERS,
     FIRST_UP = 8,
     BARRIER_VOTE = FIRST_UP + 8, /* likewise */

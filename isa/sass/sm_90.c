@@ -172,6 +172,8 @@ static const struct sass_header_field header[] = {
     {0x2c, 4, IS(DYNAMIC_SMEM_SIZE)},
     {0x30, 8, IS(GRIDID)},
     {0x44, 4, IS(GRID_SYNC_HI)}, {0x48, 4, IS(GRID_SYNC_LO)},
+    {0x68, 4, FIXED(0x120)}, /* the end of the reserved shared memory that is in use */
+    {0x6c, 4, FIXED(0), .opens_reserved_shared = true}, /* scratch for cooperative groups */
     {0xd0, 8, {SPECIAL_CONST_WINDOW, 1, USER_BANK * CONST_BANK_SIZE}},
     {0x10c, 4, IS(NSMID)},
     {0x114, 4, FIXED(RESERVED_SHARED)},

@@ -41,6 +41,7 @@ struct sass_special_register {
 struct sass_header_field {
     uint32_t offset, size;
     struct supplied value;
+    bool opens_reserved_shared; /* the value is an offset in it */
 };
 
 #define SASS_TABLE(type)   \

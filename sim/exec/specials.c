@@ -33,7 +33,8 @@ uint64_t fixed_special(const struct grid *grid, struct launch_facts facts, enum 
     case SPECIAL_LANEMASK_GE: return ~below;
     case SPECIAL_DYNAMIC_SMEM_SIZE: return launch->dynamic_shared_bytes;
     case SPECIAL_TOTAL_SMEM_SIZE:
-        return round_up(grid->shared_end - grid->shared_start, grid->settings->shared_unit);
+        return round_up(grid->shared_end - grid->program->kernel->shared_base,
+                        grid->settings->shared_unit);
     case SPECIAL_GRID_SYNC_HI: return facts.workspace >> 32;
     case SPECIAL_GRID_SYNC_LO: return (uint32_t)facts.workspace;
     case SPECIAL_SHARED_WINDOW: return SHARED_WINDOW;
