@@ -252,7 +252,7 @@ const struct benchmark memory_benchmarks[] = {
     {"l2.request_interval",     slice_interval,     ALL_SMS(AT_RANDOM LOAD_4), WARP_THREADS, IN_L2},
     {"l2.atomic_cycles",        gpu_interval,       ONE_WORD("u32"), WARP_THREADS, IN_L2},
     {"l2.float_atomic_cycles",  gpu_interval,       ONE_WORD("f32"), WARP_THREADS, IN_L2},
-    {"l2.fence_cycles",         latency,            {.step = "fence.acq_rel.gpu;"}},
+    {"l2.fence_cycles",         latency,            {.step = "st.volatile.global.u32 [record], zero; fence.acq_rel.gpu;"}},
     {"dram.latency",            dram_latency,       {.step = TIMED(LOAD_L2)}},
     {"dram.access_bytes",       access_bytes,       {.step = TIMED(LOAD_L2)}},
     {"dram.gb_per_s",           gb_per_s,           ALL_SMS(IN_ORDER(16) LOAD_16), WARP_THREADS * 16, IN_DRAM},
