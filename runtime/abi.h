@@ -50,7 +50,6 @@
     X(ATTRIBUTE_TRIGGER_EVENT,   cudaLaunchAttributeProgrammaticEvent,           7)            \
     X(ATTRIBUTE_START_EVENT,     cudaLaunchAttributeLaunchCompletionEvent,       12)           \
     X(ATTRIBUTE_CARVEOUT,        cudaLaunchAttributePreferredSharedMemoryCarveout, 14)         \
-    X(ATTRIBUTE_LAST,            cudaLaunchAttributeNvlinkUtilCentricScheduling, 16)           \
     X(POOL_REUSE_FIRST,          cudaMemPoolReuseFollowEventDependencies,        1)            \
     X(POOL_RELEASE_THRESHOLD,    cudaMemPoolAttrReleaseThreshold,                4)            \
     X(POOL_RESERVED,             cudaMemPoolAttrReservedMemCurrent,              5)            \

@@ -3,7 +3,7 @@
 
 #include <uthash.h>
 
-enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
+enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5, STREAM_ATTRIBUTES = 32 };
 
 /* Handles are numbers that are never given twice, so a stale one is always caught. */
 struct object {
@@ -157,7 +157,7 @@ static cuda_status attributes_find(const void *handle, union cuda_attribute_valu
     if (status != cudaSuccess)
         return status;
     if (!stream->attributes)
-        stream->attributes = NEW_ARRAY(union cuda_attribute_value, ATTRIBUTE_LAST + 1);
+        stream->attributes = NEW_ARRAY(union cuda_attribute_value, STREAM_ATTRIBUTES);
     *attributes = stream->attributes;
     return cudaSuccess;
 }
@@ -167,7 +167,7 @@ API cuda_status cudaStreamSetAttribute(const void *handle, unsigned id,
 {
     union cuda_attribute_value *attributes;
     return CALL(attributes_find(handle, &attributes)
-                    ?: require(id <= ATTRIBUTE_LAST && value)
+                    ?: require(id < STREAM_ATTRIBUTES && value)
                     ?: STORE(attributes + id, *value));
 }
 PER_THREAD_STREAM(cudaStreamSetAttribute);
@@ -177,7 +177,7 @@ API cuda_status cudaStreamGetAttribute(const void *handle, unsigned id,
 {
     union cuda_attribute_value *attributes;
     return CALL(attributes_find(handle, &attributes)
-                    ?: require(id <= ATTRIBUTE_LAST)
+                    ?: require(id < STREAM_ATTRIBUTES)
                     ?: STORE(value, attributes[id]));
 }
 PER_THREAD_STREAM(cudaStreamGetAttribute);
@@ -187,7 +187,7 @@ static cuda_status copy_attributes(const void *to_handle, const void *from_handl
     union cuda_attribute_value *to, *from;
     cuda_status status = attributes_find(to_handle, &to) ?: attributes_find(from_handle, &from);
     if (status == cudaSuccess)
-        memmove(to, from, (ATTRIBUTE_LAST + 1) * sizeof *to);
+        memmove(to, from, STREAM_ATTRIBUTES * sizeof *to);
     return status;
 }
 

@@ -11,13 +11,16 @@ helpers = [client['12'], client['13'], executable('linked_statically', 'linked_s
 quick_programs = [
   'cases/arithmetic_corners', 'cases/barriers', 'cases/device_printf', 'cases/launch_limits',
   'cases/operand_forms', 'programs/cooperative_groups', 'programs/device_assert',
+  'programs/device_queries', 'programs/launch_styles',
   'programs/error_codes', 'programs/half_precision', 'programs/managed_symbols',
   'programs/mma_ldmatrix', 'programs/named_barriers', 'programs/pitched_memory',
   'programs/printf_corners', 'programs/streams_threads', 'programs/virtual_calls',
 ]
-nvcc = find_program('nvcc', required: get_option('cuda'))
+nvcc = find_program('nvcc', version: '>=12.8', required: get_option('cuda'))
+# The records hold CUDA 13's error codes.
+nvcc_13 = nvcc.found() and find_program('nvcc', version: '>=13', required: false).found()
 compiled = []
-foreach name : nvcc.found() ? quick_programs : []
+foreach name : nvcc_13 ? quick_programs : []
   compiled += custom_target(input: '..' / name + '.cu', output: '@BASENAME@',
     depend_files: '../../corpus/corpus.h',
     command: [nvcc, '-std=c++17', '-arch=sm_90', '-cudart', 'shared', '-lineinfo', '-w',
@@ -27,7 +30,7 @@ endforeach
 
 facts = [
   '-DPROGRAMS="@0@"'.format('","'.join(quick_programs)),
-  '-DHAVE_NVCC=@0@'.format(nvcc.found().to_int()),
+  '-DHAVE_NVCC=@0@'.format(nvcc_13.to_int()),
   '-DHAVE_NVDISASM=@0@'.format(find_program('nvdisasm', required: false).found().to_int()),
 ]
 if nvcc.found()

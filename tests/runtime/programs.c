@@ -10,7 +10,7 @@ START_TEST(prints_what_the_card_printed)
 {
     const char *name = programs[_i / COUNT_OF(forms)], *form = forms[_i % COUNT_OF(forms)];
     if (!HAVE_NVCC)
-        skip_test("no nvcc");
+        skip_test("no nvcc of CUDA 13");
     if (!HAVE_NVDISASM && strcmp(form, "sass") == 0)
         skip_test("no nvdisasm");
     struct error error;
