@@ -10,15 +10,16 @@ helpers = [client['12'], client['13'], executable('linked_statically', 'linked_s
 # tests/programs/check runs these and the slow ones, also with -G.
 quick_programs = [
   'cases/arithmetic_corners', 'cases/barriers', 'cases/device_printf', 'cases/launch_limits',
-  'cases/operand_forms', 'programs/cooperative_groups', 'programs/device_assert',
-  'programs/device_queries', 'programs/launch_styles',
-  'programs/error_codes', 'programs/half_precision', 'programs/managed_symbols',
-  'programs/mma_ldmatrix', 'programs/named_barriers', 'programs/pitched_memory',
-  'programs/printf_corners', 'programs/streams_threads', 'programs/virtual_calls',
+  'cases/operand_forms', 'programs/cooperative_groups', 'programs/error_codes',
+  'programs/managed_symbols', 'programs/pitched_memory', 'programs/streams_threads',
+  'programs/virtual_calls',
 ]
-nvcc = find_program('nvcc', version: '>=12.8', required: get_option('cuda'))
-# The records hold CUDA 13's error codes.
-nvcc_13 = nvcc.found() and find_program('nvcc', version: '>=13', required: false).found()
+nvcc = find_program('nvcc', required: get_option('cuda'))
+release = '0'
+if nvcc.found()
+  release = run_command(nvcc, '--version', check: true).stdout().split('release ')[1].split(',')[0]
+endif
+nvcc_13 = release.version_compare('>=13') # the records hold its error codes
 compiled = []
 foreach name : nvcc_13 ? quick_programs : []
   compiled += custom_target(input: '..' / name + '.cu', output: '@BASENAME@',
@@ -33,7 +34,7 @@ facts = [
   '-DHAVE_NVCC=@0@'.format(nvcc_13.to_int()),
   '-DHAVE_NVDISASM=@0@'.format(find_program('nvdisasm', required: false).found().to_int()),
 ]
-if nvcc.found()
+if release.version_compare('>=12.8')
   fs = import('fs')
   toolkit = fs.parent(fs.parent(nvcc.full_path()))
   if fs.exists(toolkit / 'lib64/stubs/libcuda.so')

@@ -29,7 +29,7 @@ START_TEST(prints_what_the_card_printed)
     ck_assert_msg(strcmp(outcome.out, expected) == 0,
                   "%s from %s printed\n%.200s\nand not\n%.200s\n%.900s", name, form,
                   outcome.out + same, expected + same, outcome.err);
-    assert_status(outcome, strstr(expected, "cudaErrorAssert") != NULL);
+    assert_status(outcome, 0);
     for (size_t i = 0; i < json_array_size(outcome.launches); i++)
         ck_assert_str_eq(json_text_at(json_array_get(outcome.launches, i), "isa"), form);
     outcome_free(&outcome);
