@@ -81,7 +81,7 @@ subdir('cli')
 warpsim = executable('warpsim', cli_sources,
   c_args: '-DHELPERS_FROM_BIN="@0@"'.format(bin_to_prefix / helper_dir),
   link_depends: runtime_libraries + validate_helpers, # so that building the program builds these too
-  dependencies: validation,
+  dependencies: validation, install: true,
 )
 
 check = dependency('check', required: get_option('tests'))

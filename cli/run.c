@@ -42,6 +42,10 @@ static int run(const struct arguments *arguments, const struct config *config,
         return status;
     if (json_array_size(json_object_get(report, "launches")))
         report_print(out, report);
+    if (status == EXIT_OK && !simulation->options.functional &&
+        json_number_at(json_object_get(report, "total"), "timed_launches") == 0 &&
+        (simulation->timed.launches || simulation->timed.kernel))
+        fprintf(stderr, "warpsim: --launches or --kernel chose no launch, so none was timed\n");
     if (status == EXIT_OK && check.old)
         status = check_slowdown(out, report, check);
     struct error error;

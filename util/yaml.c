@@ -55,12 +55,15 @@ static bool syntax_error(const struct reader *reader)
             line += reader->text[i] == '\n';
     error_set(reader->error, ERROR_INPUT, "%s:%zu: %s", reader->document->name, line + 1,
               parser->problem ? parser->problem : "this is not YAML");
-    if (parser->context)
+    if (parser->context && parser->context_mark.line != line)
         error_append(reader->error, " %s from line %zu", parser->context,
                      parser->context_mark.line + 1);
     const char *start = line_start(reader->text, line);
     if (memchr(start, '\t', strspn(start, " \t")))
         error_append(reader->error, "; YAML is indented with spaces, not tabs");
+    if (strstr(reader->text, "\xc2\xa0"))
+        error_append(reader->error,
+                     "; the file has a no-break space, which is not a space to YAML");
     return false;
 }
 

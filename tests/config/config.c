@@ -1,5 +1,7 @@
 #include "tests/config/simulate.h"
 
+#include "util/process.h"
+
 static const char KERNELS[] = "const table: u32[4]\n"
                               "kernel copy(out: ptr, in: ptr, add: s32)\n"
                               "    ld.global.s32 x, [in + %tid.x*4]\n"
@@ -120,6 +122,31 @@ START_TEST(a_mangled_name_gives_the_types)
 }
 END_TEST
 
+START_TEST(cuda_source_is_compiled_with_its_flags)
+{
+    struct error error;
+    char *version = process_output((const char *[]){"nvcc", "--version", NULL}, NULL, &error);
+    if (!version)
+        skip_test("needs nvcc");
+    free(version);
+    scratch_file("offset.h", "__constant__ int offset;\n");
+    scratch_file(
+        "k.cu",
+        "#include <offset.h>\n"
+        "template <class T> __global__ void set(int *out, T x) { out[0] = x * K; }\n"
+        "template __global__ void set<float>(int *, float);\n"
+        "template __global__ void set<char>(int *, char);\n"
+        "extern \"C\" __global__ void plain(int *out, double x) { out[1] = x + offset; }\n");
+    run("buffers: {out: {type: s32, count: 2}}\n"
+        "launches:\n"
+        "  - &first {kernel: k.cu, nvcc: -DK=10 -I., entry: set<float>, grid: 1, block: 1, args: "
+        "[out, 2]}\n"
+        "  - {<<: *first, entry: plain, symbols: {offset: {s32: 5}}}",
+        NULL);
+    assert_buffer("out", 20, 7);
+}
+END_TEST
+
 #define BUFFER(keys) "buffers: {a: {" keys "}}\nlaunches: [swap: [a, a]]"
 #define STEP(keys) \
     "buffers: {a: {type: s32, count: 4}, b: {type: f32, count: 4}}\nlaunches:\n- {" keys "}"
@@ -183,5 +210,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, symbols_are_set_before_each_launch);
     tcase_add_test(tests, repeats_nest_and_swaps_follow_the_names);
     tcase_add_test(tests, a_mangled_name_gives_the_types);
+    tcase_add_test(tests, cuda_source_is_compiled_with_its_flags);
     tcase_add_loop_test(tests, a_mistake_is_named, 0, COUNT_OF(refusals));
 }

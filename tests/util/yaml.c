@@ -21,6 +21,7 @@ static const char *const refusals[][2] = {
     {"a:\n\tb: 1", "not tabs"},
     {"a: [1, 2\nb: 3", "t:2: "},
     {"a: 1\nb: caf\xe9 au lait", "t:2: invalid trailing UTF-8"},
+    {"a: 1\nb:\xc2\xa0x\nc: 2", "no-break space"},
     {"# nothing", "t is empty"},
     {"a: 1\n---\nb: 2", "a second YAML document"},
     {"a: &x [*x]", "no finished anchor is named 'x'"},
