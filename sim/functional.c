@@ -4,16 +4,6 @@
 /* An epoch ends after this much work on an SM, or when its journal has this many lines. */
 enum { EPOCH_INSTRUCTIONS = 1 << 15, TURN_INSTRUCTIONS = 1 << 11, JOURNAL_LINES = 1024 };
 
-static void retire(struct sm *sm, const struct warp *warp)
-{
-    unsigned position = warp->block - sm->core.blocks;
-    if (warp->block->running)
-        return;
-    sm->occupied &= ~(UINT64_C(1) << position);
-    sm->blocks_done++;
-    *LIST_ADD(sm->vacancies) = (struct vacancy){0, position};
-}
-
 /* Returns whether the warp could go on in this epoch. */
 static bool take_turn(struct sm *sm, struct warp *warp)
 {
@@ -39,8 +29,8 @@ static bool take_turn(struct sm *sm, struct warp *warp)
     warp->seen.issued += instructions;
     core->counters.warp_instructions += instructions;
     core->counters.thread_instructions += lanes;
-    if (core->events & EVENT_EXITED)
-        retire(sm, warp);
+    if (core->events & EVENT_EXITED && !warp->block->running)
+        sm_end_block(sm, warp->block, 0);
     /* One that yields is likely to be waiting for a store, which may be another SM's. */
     return !(core->events & (EVENT_YIELDED | EVENT_DEFERRED));
 }

@@ -26,6 +26,7 @@ core_sources += files(
   'policy/cggty.c',
   'policy/fair.c',
   'policy/gtlr.c',
+  'policy/gtob.c',
   'policy/lrf.c',
   'policy/rr.c',
   'result.c',

@@ -5,7 +5,7 @@
 #include "util/names.h"
 
 /* Each is a file in sim/policy/. */
-#define POLICIES(X) X(rr) X(lrf) X(fair) X(caws) X(cggty) X(gtlr)
+#define POLICIES(X) X(rr) X(lrf) X(fair) X(caws) X(cggty) X(gtlr) X(gtob)
 
 #define AS_DECLARATION(name) extern const struct warpsim_policy policy_##name;
 #define AS_ADDRESS(name) &policy_##name,

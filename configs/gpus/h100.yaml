@@ -32,15 +32,16 @@ published:
   l2.bytes: 50MiB
   l2.slices: 80
   l2.partitions: 2
-  uniform: {latency: 4, interval: 2}
+  uniform.latency: 4
+  uniform.interval: 2
 
 measured:
-  gpu.launch_cycles: 3800
+  gpu.launch_cycles: 3852
   dispatch.order: round-robin
-  dispatch.interval: 1.19
-  dispatch.warp_interval: 2
-  dispatch.latency: 295
-  sm.policy: gtlr
+  dispatch.interval: 1.17
+  dispatch.warp_interval: 1.92
+  dispatch.latency: 287
+  sm.policy: 'gtlr'
   sm.register_banks: 2
   sm.branch_cycles: 5
   sm.switch_cycles: 12
@@ -55,64 +56,88 @@ measured:
   lsu.wavefront_latency: 2
   l1.latency: 32
   l1.tag_lines: 4
-  l1.requests: 1000
   l1.request_interval: 1
-  l1.read_bytes: 117
+  l1.read_bytes: 125
   l1.write_bytes: 32
   l1.cold_cycles: 600
-  gpc.read_bytes: 550
-  gpc.write_bytes: 276
-  constant.bytes: 2KiB
-  constant.miss_cycles: 73
+  gpc.read_bytes: 542
+  gpc.write_bytes: 281
+  constant.bytes: 2048
+  constant.miss_cycles: 70
   constant.cold_cycles: 600
   icache.bytes: 32KiB
   icache.miss_cycles: 10
-  icache.cold_cycles: 270
-  l2.latency: 283
-  l2.far_cycles: 179
-  l2.request_interval: 1.19
+  icache.cold_cycles: 476
+  l2.latency: 284
+  l2.far_cycles: 174
+  l2.request_interval: 1.2
   l2.write_interval: 1.5
   l2.partial_cycles: 1.05
   l2.atomic_cycles: 1.45
-  l2.float_atomic_cycles: 3.47
-  l2.fence_cycles: 650
+  l2.float_atomic_cycles: 3.48
+  l2.fence_cycles: 667
   l2.dirty_fraction: 0.5
   l2.partial_fraction: 0.125
-  dram.gb_per_s: 3210
-  dram.write_gb_per_s: 3220
+  dram.gb_per_s: 3230
+  dram.write_gb_per_s: 3210
   dram.scattered_gb_per_s: 2080
   dram.access_bytes: 64
-  dram.latency: 290
-  int: {latency: 4, interval: 2}
-  imad: {latency: 4, interval: 2}
-  imad_wide: {latency: 9, interval: 4}
-  fp32: {latency: 4, interval: 1}
-  fp16: {latency: 4, interval: 2}
-  fp64: {latency: 8, interval: 2}
-  sfu: {latency: 17, interval: 8}
-  convert: {latency: 17, interval: 8}
-  convert64: {latency: 19, interval: 9}
-  divide: {latency: 57, interval: 17}
-  tensor: {latency: 24, interval: 6.2}
-  special: {latency: 25, interval: 4}
-  constant: {latency: 28, interval: 2}
-  vote: {latency: 13, interval: 2}
-  shuffle: {latency: 24, interval: 2}
-  redux: {latency: 36, interval: 2}
-  match: {latency: 29, interval: 3}
+  dram.latency: 281
+  int.latency: 4
+  int.interval: 2
+  imad.latency: 4
+  imad.interval: 2
+  imad_wide.latency: 9
+  imad_wide.interval: 4
+  fp32.latency: 4
+  fp32.interval: 1
+  fp16.latency: 8
+  fp16.interval: 1.07
+  fp64.latency: 8
+  fp64.interval: 2
+  sfu.latency: 17
+  sfu.interval: 8
+  convert.latency: 17
+  convert.interval: 8
+  convert64.latency: 19
+  convert64.interval: 9
+  divide.latency: 57
+  divide.interval: 17
+  tensor.latency: 24
+  tensor.interval: 6
+  special.latency: 25
+  special.interval: 4
+  constant.latency: 30
+  constant.interval: 2
+  vote.latency: 13
+  vote.interval: 2
+  shuffle.latency: 24
+  shuffle.interval: 2
+  redux.latency: 43
+  redux.interval: 4
+  match.latency: 30
+  match.interval: 4
+  shared.atomic_cycles: 1
+  dram.turnaround_cycles: 41.5
 
 assumed:
-  sm.sfu_queue: 8
-  shared.atomic_cycles: 2
+  sm.sfu_queue: 4
   lsu.queue: 10
   l2.slice_bytes: 53.8
   l2.link_bytes: 2150
   dram.refresh_interval: 7722
   dram.refresh_cycles: 400
   dram.write_batch: 32
-  dram.turnaround_cycles: 50
   policy.fair_from_minimum: false
-  memory: {latency: 1, interval: 1}
-  branch: {latency: 1, interval: 2}
-  barrier: {latency: 1, interval: 2}
-  none: {latency: 1, interval: 0}
+  memory.latency: 1
+  memory.interval: 1
+  branch.latency: 1
+  branch.interval: 2
+  barrier.latency: 1
+  barrier.interval: 2
+  none.latency: 1
+  none.interval: 0
+
+fitted:
+  l1.requests: 512
+  l1.writes: 128

@@ -4,10 +4,20 @@ name: h200
 card: NVIDIA H200
 base: h100
 
-published:
-  gpu.memory_bytes: 140GiB
+measured:
+  gpu.memory_bytes: 150109880320
+  icache.cold_cycles: 421
+  gpc.read_bytes: 641
+  gpc.write_bytes: 323
+  l2.bytes: 60MiB
+  l2.slices: 96
+  l2.latency: 280
+  l2.fence_cycles: 600
+  dram.gb_per_s: 4590
+  dram.write_gb_per_s: 4380
+  dram.scattered_gb_per_s: 2580
+  dram.latency: 255
+  dram.turnaround_cycles: 33
 
-assumed:
-  dram.gb_per_s: 4400
-  dram.write_gb_per_s: 4100
-  dram.scattered_gb_per_s: 2100
+fitted:
+  gpu.launch_cycles: 3100 # it varies with the host: 2,600 to 3,100 were seen

@@ -346,7 +346,7 @@ ALWAYS_INLINE void access_global(struct core *core, const struct step *step, enu
 {
     struct line_group groups[WARP_LANES];
     unsigned count = group_by_line(&access->offsets, access->lanes, groups);
-    if (core->grid->timed && action != MODIFY) {
+    if (core->grid->timed && action != MODIFY && !step->transfer.passes_on) {
         unsigned pass = lanes_in_a_pass(access, false);
         core->demand.wavefronts += bank_wavefronts(access, WARP_LANES, pass);
     }

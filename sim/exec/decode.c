@@ -274,6 +274,7 @@ static void add_async_copy(struct decoder *decoder, const struct insn *insn)
         carry(&load.transfer, TYPE_B32, &through, 1);
         carry(&store.transfer, TYPE_B32, &through, 1);
     }
+    load.transfer.passes_on = true;
     load.transfer.limited = insn->src[1].kind != OPERAND_NONE;
     load.op.src[0] = source_place(decoder, &insn->src[1], TYPE_U32);
     load.op.operation.op = OP_LD;

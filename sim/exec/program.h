@@ -27,6 +27,7 @@ struct transfer {
     bool sign_extends;
     bool keeps_result; /* for an atomic */
     bool counts_lanes; /* an atomic that adds 1, which the hardware does once for each address */
+    bool passes_on;    /* to shared memory, not by way of the registers */
     bool limited;      /* each lane reads only op.src[0] bytes, and zeros after them */
     place data[MAX_UNITS];
 };

@@ -110,6 +110,7 @@ ALWAYS_INLINE void issue(struct sm *sm, struct scheduler *scheduler, unsigned sl
     scheduler->last_arrival = warp->seen.arrival;
     warp->seen.issued++;
     warp->seen.last_issue = sm->view.cycle + 1;
+    warp->seen.last_yield = plan->yields ? warp->seen.last_issue : warp->seen.last_yield;
 
     core_select(core, warp);
     if (!pure) {
@@ -263,7 +264,6 @@ static void begin_epoch(struct sm *sm)
     sm_receive(sm);
     clear_demand(&sm->core.demand);
     sm->core.events = 0;
-    sm_release_drained(sm);
     stop_lsu_if_starved(sm, grid->epoch_start);
     EACH_BIT (slot, sm->parked) {
         if (sm->wake[slot] > sm->l1.links_resolved)

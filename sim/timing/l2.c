@@ -16,15 +16,17 @@ struct visit {
     double now;
 };
 
+/* The lines of a chunk share a set, so they are written back together, into one DRAM row. */
 ALWAYS_INLINE uint32_t set_of(const struct l2 *l2, uint32_t line)
 {
-    return set_index(l2_round(l2, line) * CHUNK_LINES + line % CHUNK_LINES, l2->sets);
+    return set_index(l2_round(l2, line), l2->sets);
 }
 
 /* Of each two pages, one is in each partition. */
 ALWAYS_INLINE unsigned home_of(const struct l2 *l2, uint32_t line)
 {
-    return (line / PAGE_LINES ^ scramble(line / PAGE_LINES / 2)) & (l2->settings->l2_partitions - 1);
+    return (line / PAGE_LINES ^ scramble(line / PAGE_LINES / 2)) &
+           (l2->settings->l2_partitions - 1);
 }
 
 ALWAYS_INLINE double occupy(double *free, double now, double cycles)
@@ -41,6 +43,7 @@ ALWAYS_INLINE double write_back(const struct visit *visit, struct slice *slice, 
     double accepted =
         channel_write(&visit->l2->dram, &slice->channel, visit->now, tags->lines[way] / CHUNK_LINES,
                       bit_count(tags->dirty[way]), bit_count(tags->owner[way]));
+    visit->unit->sectors += bit_count(tags->owner[way]);
     tags->valid[way] |= tags->owner[way];
     tags->dirty[way] = tags->owner[way] = 0;
     return accepted;

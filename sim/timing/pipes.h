@@ -36,6 +36,10 @@ static inline enum stall throttle_of(enum pipe pipe)
 ALWAYS_INLINE void read_banks(struct scheduler *scheduler, const uint8_t reads[REGISTER_BANKS],
                               uint64_t now)
 {
+    /* Memory instructions read their operands through the same ports, and give way. */
+    double *sending = &scheduler->pipe_free[PIPE_SHARED];
+    *sending +=
+        *sending > (double)(int64_t)now ? (double)(reads[0] + reads[1]) / REGISTER_BANKS : 0;
     uint64_t busiest = 0;
     for (unsigned bank = 0; bank < REGISTER_BANKS; bank++) {
         scheduler->bank_free[bank] = max_u64(scheduler->bank_free[bank], now) + reads[bank];
@@ -151,6 +155,8 @@ ALWAYS_INLINE void use_resources(struct sm *sm, struct scheduler *scheduler,
         done = use_queue(sm, scheduler, plan, slot, &leaves);
     else
         use_pipe(scheduler, plan, now);
+    if (plan->two_passes)
+        close_gate(&scheduler->dispatch, now + 1, now + 2);
     if (plan->effect || plan->invalidates)
         apply_effect(sm, plan, timing, &done);
 

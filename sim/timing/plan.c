@@ -178,6 +178,8 @@ static void plan_banks(struct planner *planner, struct slot_plan *slot)
 static void plan_control_bits(struct planner *planner, struct slot_plan *slot)
 {
     const struct machine_insn *machine = planner->machine;
+    slot->two_passes = machine->timing == TIMING_IMAD_WIDE;
+    slot->yields = machine->yield;
     slot->stall = max_u64(machine->stall, machine->yield ? 2 : 1);
     EACH_BIT (counter, machine->wait_mask & low_bits(DEPENDENCE_COUNTERS))
         slot->waits = add_token(planner, slot->waits, counter);
@@ -194,6 +196,7 @@ static struct slot_plan plan_slot(struct planner *planner)
     struct slot_plan slot = {
         .tokens = planner->plan->tokens.count,
         .stall = 1,
+        .yields = true,
         .pipe = pipe_of[class],
         .history_set = NO_HISTORY,
         .history_wait = NO_HISTORY,
@@ -216,7 +219,7 @@ static struct slot_plan plan_slot(struct planner *planner)
     else
         plan_scoreboard(planner, &slot);
     slot.simple = slot.pipe < FIRST_QUEUE && !slot.sets && !slot.releases && !slot.effect &&
-                  !slot.invalidates && slot.history_set == NO_HISTORY;
+                  !slot.invalidates && !slot.two_passes && slot.history_set == NO_HISTORY;
     return slot;
 }
 

@@ -48,7 +48,8 @@ struct slot_plan {
     uint8_t stall;
     enum pipe pipe;
     enum slot_effect effect;
-    bool invalidates, loads_global;
+    bool two_passes; /* it holds the dispatch port for a second cycle */
+    bool yields, invalidates, loads_global;
     uint8_t history_set, history_wait, history_level;
     bool simple;                           /* none of the rarer fields apply */
     uint8_t bank_reads[2][REGISTER_BANKS]; /* without and with operands kept from the slot before */

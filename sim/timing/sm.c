@@ -43,12 +43,14 @@ static void l1_begin(struct l1 *l1, const struct run *run)
                                            : min_u64(settings->l1_requests, SPARE_LINES),
         .ring = l1->ring ? l1->ring : NEW_ARRAY(struct l1_request, ring_size),
         .ring_mask = ring_size - 1,
+        .writes = l1->writes ? l1->writes : NEW_ARRAY(uint32_t, settings->l1_writes),
         .links = l1->links ? l1->links : NEW_ARRAY(struct link, 2 * (size_t)ring_size),
         .link_mask = 2 * ring_size - 1,
         .read_cycles = SECTOR_BYTES / settings->l1_read_bytes,
         .write_cycles = SECTOR_BYTES / settings->l1_write_bytes,
         .translated = !run->cold,
     };
+    memset(l1->writes, 0, settings->l1_writes * sizeof *l1->writes);
     l1_empty(l1);
 }
 
@@ -75,7 +77,7 @@ static void begin_timing(struct sm *sm)
         NEW_ARRAY(struct token, (size_t)run->plan->token_count * run->occupancy.warps_per_sm);
     sm->plans = run->plan->slots;
     sm->plan_tokens = run->plan->tokens.items;
-    sm->ready = sm->starting = sm->leaving = sm->beyond = sm->parked = sm->draining = 0;
+    sm->ready = sm->starting = sm->leaving = sm->beyond = sm->parked = 0;
     sm->lsu_free = sm->adu_free = sm->barrier_free = 0;
     memset(sm->wants, 0, sizeof sm->wants);
     memset(sm->wheel, 0, sizeof sm->wheel);
@@ -123,10 +125,12 @@ void sm_destroy(struct sm *sm, const struct settings *settings, unsigned groups)
         free(sm->outboxes[group].requests.items);
         free(sm->outboxes[group].entries.items);
     }
-    void *owned[] = {sm->outboxes,      sm->arrivals.items,  sm->vacancies.items,
-                     sm->l1.sets,       sm->l1.ring,         sm->l1.links,
-                     sm->code.lines,    sm->constants.lines, sm->constants_behind.lines,
-                     sm->token_storage, sm->policy_storage};
+    void *owned[] = {sm->outboxes,        sm->arrivals.items,
+                     sm->vacancies.items, sm->l1.sets,
+                     sm->l1.ring,         sm->l1.links,
+                     sm->l1.writes,       sm->code.lines,
+                     sm->constants.lines, sm->constants_behind.lines,
+                     sm->token_storage,   sm->policy_storage};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     observer_free(sm->observer);
@@ -157,6 +161,7 @@ void sm_admit(struct sm *sm, struct arrival arrival)
     sm->blocks_started++;
     sm->starting |= block->slots;
     EACH_BIT (slot, block->slots) {
+        sm->core.warps[slot].seen.block_arrival = sm->blocks_started;
         unsigned scheduler = (slot + turn) % settings->sm_schedulers;
         for (unsigned i = 0; i < settings->sm_schedulers; i++)
             sm->schedulers[i].own &= ~(UINT64_C(1) << slot);
@@ -213,30 +218,16 @@ void sm_retire_warp(struct sm *sm, unsigned slot)
     if (!sm->view.resident)
         sm->core.counters.sm_active_cycles += now - sm->active_since;
 
-    unsigned position = warp->block - sm->core.blocks;
-    sm->block_ends[position] = now;
     warp->block->resident &= ~(UINT64_C(1) << slot);
-    if (!warp->block->resident) {
-        sm->draining |= UINT64_C(1) << position;
-        sm_release_drained(sm);
-    }
+    if (!warp->block->resident)
+        sm_end_block(sm, warp->block, now + run->grid.settings->dispatch_latency);
 }
 
-/* A block keeps its place until its stores have been acknowledged. */
-void sm_release_drained(struct sm *sm)
+void sm_end_block(struct sm *sm, const struct block *block, uint64_t replaced)
 {
-    EACH_BIT (position, sm->draining) {
-        uint64_t end = sm->block_ends[position];
-        bool known = true;
-        EACH_BIT (slot, sm->core.blocks[position].slots)
-            known &= token_time(&sm->l1, (struct token){end, sm->timing[slot].last_write}, &end);
-        if (!known)
-            continue;
-        sm->draining &= ~(UINT64_C(1) << position);
-        sm->occupied &= ~(UINT64_C(1) << position);
-        sm->blocks_done++;
-        sm->last_cycle = max_u64(sm->last_cycle, end);
-        *LIST_ADD(sm->vacancies) =
-            (struct vacancy){end + sm->run->grid.settings->dispatch_latency, position};
-    }
+    unsigned position = block - sm->core.blocks;
+    sm->occupied &= ~(UINT64_C(1) << position);
+    sm->blocks_done++;
+    sm->last_cycle = max_u64(sm->last_cycle, sm->core.now);
+    *LIST_ADD(sm->vacancies) = (struct vacancy){replaced, position};
 }

@@ -67,6 +67,8 @@ struct l1 {
     struct l1_request *ring;
     uint32_t ring_mask;
     uint32_t answered, sent, scheduled, made;
+    uint32_t *writes; /* the latest requests that carried data out */
+    uint32_t next_write;
     struct link *links;
     uint32_t link_mask, links_resolved, links_made;
     double out_free, in_free;
@@ -122,10 +124,9 @@ struct sm {
     struct scheduler schedulers[MOST_SCHEDULERS];
 
     unsigned gpc;
-    unsigned next_turn;                 /* without timing: the slot from which to look for a warp */
-    uint64_t occupied;                  /* block positions */
-    uint64_t draining;                  /* those whose warps have left, with stores under way */
-    uint64_t block_ends[WARPSIM_SLOTS]; /* when the last warp left */
+    unsigned next_turn; /* without timing: the slot from which to look for a warp */
+    uint64_t occupied;  /* block positions */
+
     uint64_t blocks_started, warps_started, blocks_done;
     uint64_t active_since, last_cycle, last_issue;
     LIST(struct arrival) arrivals;
@@ -173,7 +174,7 @@ void sm_run_functional(struct sm *sm);
 void sm_admit(struct sm *sm, struct arrival arrival);
 void sm_start_warp(struct sm *sm, unsigned slot);
 void sm_retire_warp(struct sm *sm, unsigned slot);
-void sm_release_drained(struct sm *sm);
+void sm_end_block(struct sm *sm, const struct block *block, uint64_t replaced);
 
 /* Takes in the last epoch's answers; hands over this epoch's stores and requests. */
 void sm_receive(struct sm *sm);

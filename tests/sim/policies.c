@@ -77,6 +77,20 @@ START_TEST(fair_starts_a_late_warp_at_zero_or_at_the_minimum)
 }
 END_TEST
 
+/* Two blocks of two warps, whose second instruction waits two cycles for the first. The older block
+ * has the scheduler whenever it can use it. */
+START_TEST(gtob_prefers_the_older_block)
+{
+    char *order = issue_order((struct trial){"mov.u32 x, 1\n add.u32 x, x, x\n exit",
+                                             .settings = "int.latency=3", "gtob", 2, 64});
+    ck_assert_str_eq(order, "103"
+                            "1100"
+                            "332"
+                            "22");
+    free(order);
+}
+END_TEST
+
 static unsigned pick_absent(const struct warpsim_view *view, uint64_t ready)
 {
     (void)view, (void)ready;
@@ -129,5 +143,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, issues_in_the_order_of_its_rule, 0, (int)COUNT_OF(orders));
     tcase_add_loop_test(tests, fair_starts_a_late_warp_at_zero_or_at_the_minimum, 0, 2);
     tcase_add_loop_test(tests, a_policy_that_breaks_the_contract_is_named, 0, 2);
+    tcase_add_test(tests, gtob_prefers_the_older_block);
     tcase_add_test(tests, every_policy_gives_the_same_results);
 }
