@@ -2,6 +2,7 @@
 #pragma once
 
 #include "isa/ir.h"
+#include "util/bits.h"
 #include "util/error.h"
 
 /* Reads `add.rn.f32`, and passes over what PTX adds that the IR has no use for (.sync, .v4). The
@@ -16,8 +17,33 @@ bool word_listed(const char *list, const char *word);
 enum { MNEMONIC_SIZE = 96 };
 const char *mnemonic_format(struct operation operation, char text[MNEMONIC_SIZE]);
 
+ALWAYS_INLINE enum type twice_as_wide(enum type type)
+{
+    switch (type) {
+    case TYPE_U16: return TYPE_U32;
+    case TYPE_S16: return TYPE_S32;
+    case TYPE_U32: return TYPE_U64;
+    case TYPE_S32: return TYPE_S64;
+    default: return type;
+    }
+}
+
 /* The type that a letter of the operation's operand string stands for; TYPE_NONE for `x`. */
-enum type operand_letter_type(struct operation operation, char letter);
+ALWAYS_INLINE enum type operand_letter_type(struct operation operation, char letter)
+{
+    switch (letter) {
+    case 't': return operation.type;
+    case 's': return operation.second_type;
+    case 'w':
+        return operation.variant == VARIANT_WIDE ? twice_as_wide(operation.type) : operation.type;
+    case 'u':
+    case 'i':
+    case 'M': return TYPE_U32;
+    case 'q': return TYPE_U64;
+    case 'p': return TYPE_PRED;
+    default: return TYPE_NONE;
+    }
+}
 
 /* The letter of dst[index] or src[index], or 0 past the last. */
 char destination_letter(enum op op, unsigned index);

@@ -3,33 +3,6 @@
 
 #include "isa/mnemonic.h"
 
-static enum type twice_as_wide(enum type type)
-{
-    switch (type) {
-    case TYPE_U16: return TYPE_U32;
-    case TYPE_S16: return TYPE_S32;
-    case TYPE_U32: return TYPE_U64;
-    case TYPE_S32: return TYPE_S64;
-    default: return type;
-    }
-}
-
-enum type operand_letter_type(struct operation operation, char letter)
-{
-    switch (letter) {
-    case 't': return operation.type;
-    case 's': return operation.second_type;
-    case 'w':
-        return operation.variant == VARIANT_WIDE ? twice_as_wide(operation.type) : operation.type;
-    case 'u':
-    case 'i':
-    case 'M': return TYPE_U32;
-    case 'q': return TYPE_U64;
-    case 'p': return TYPE_PRED;
-    default: return TYPE_NONE;
-    }
-}
-
 static const char *source_letters(enum op op)
 {
     const char *letters = strchr(op_table[op].operands, '=') + 1;

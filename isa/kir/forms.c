@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "isa/lanes/mma.h"
 #include "isa/mnemonic.h"
 
 // clang-format off
@@ -200,16 +201,9 @@ bool kir_form_settle(struct operation *operation, struct error *error)
 
 struct fragments mma_fragments(struct operation operation)
 {
-    char text[MNEMONIC_SIZE], *at = text + strlen("mma.");
-    mnemonic_format(operation, text);
-    unsigned m = strtoul(at + 1, &at, 10), n = strtoul(at + 1, &at, 10),
-             k = strtoul(at + 1, &at, 10);
-    enum type result = operation.type == TYPE_F16 ? TYPE_F16X2 : operation.type;
-    unsigned warp_bits = WARP_LANES * type_table[result].bits;
-    unsigned input_bits = type_table[operation.second_type].bits;
-    return (struct fragments){result, m * k * input_bits / warp_bits,
-                              n * k * input_bits / warp_bits,
-                              m * n * type_table[operation.type].bits / warp_bits};
+    struct mma_shape shape = mma_shape_of(operation);
+    return (struct fragments){operation.type == TYPE_F16 ? TYPE_F16X2 : operation.type,
+                              shape.a_operands, shape.b_operands, shape.c_operands};
 }
 
 enum type result_type(struct operation operation, unsigned index)

@@ -13,22 +13,30 @@ ALWAYS_INLINE word integer_to_integer(struct operation o, word value)
     return smaller(value, integer_highest(o.type));
 }
 
+/* Exact up to 53 bits, and rounded to odd beyond. */
+ALWAYS_INLINE double integer_as_double(enum type type, word value)
+{
+    if (bits_of(type) <= 32)
+        return is_signed(type) ? (double)(int32_t)value : (double)(uint32_t)value;
+    uint32_t high = (uint32_t)((uint64_t)value >> 32);
+    return f64_sum_to_odd((is_signed(type) ? (double)(int32_t)high : (double)high) * 0x1p32,
+                          (uint32_t)value);
+}
+
 ALWAYS_INLINE word integer_to_float(struct operation o, word value)
 {
-    bool negatives = is_signed(o.second_type);
-    if (bits_of(o.second_type) <= 32) {
-        double exact = negatives ? (double)(int32_t)value : (double)(uint32_t)value;
-        if (o.type == TYPE_F64)
-            return (word)f64_bits(exact);
-        if (o.type == TYPE_F32 && is_directed(o.round))
-            return f32_bits(narrow(exact, o.round));
+    bool negatives = is_signed(o.second_type), short_enough = bits_of(o.second_type) <= 32;
+    if (o.type == TYPE_F64 && short_enough)
+        return (word)f64_bits(integer_as_double(o.second_type, value));
+    if (o.type == TYPE_F64 && !is_directed(o.round))
+        return (word)f64_bits(negatives ? (double)(signed_word)value : (double)value);
+    if (short_enough && o.type != TYPE_BF16 && !is_directed(o.round)) {
         /* An integer that a float cannot hold is past the range of f16 anyway. */
         float nearest = negatives ? (float)(int32_t)value : (float)(uint32_t)value;
-        if (o.type != TYPE_BF16 && !is_directed(o.round))
-            return o.type == TYPE_F32 ? f32_bits(nearest) : f16_bits(nearest);
-    } else if (o.type == TYPE_F64 && !is_directed(o.round)) {
-        return (word)f64_bits(negatives ? (double)(signed_word)value : (double)value);
+        return o.type == TYPE_F32 ? f32_bits(nearest) : f16_bits(nearest);
     }
+    if (o.type == TYPE_F32)
+        return f32_bits(narrow(integer_as_double(o.second_type, value), o.round));
     uint64_t whole = negatives ? (uint64_t)(signed_word)value : value;
     return (word)real_round(o.type, real_from_integer(whole, negatives), o.round, 0);
 }
@@ -100,6 +108,8 @@ ALWAYS_INLINE word float_rounded(struct operation o, word bits)
     if (o.type == TYPE_F32)
         return from_float(o.type, from == TYPE_F64 ? narrow(f64_value(bits), o.round)
                                                    : to_float(from, bits));
+    if (o.round == ROUND_RNA && !(o.flags & FLAG_SATFINITE))
+        return (bits + (1 << (TF32_PADDING - 1))) >> TF32_PADDING;
     if ((o.type == TYPE_F16 || o.type == TYPE_BF16) && from != TYPE_F64 && !is_eight_bit(from) &&
         !is_directed(o.round) && !(o.flags & FLAG_SATFINITE))
         return from_float(o.type, to_float(from, bits));

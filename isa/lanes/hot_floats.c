@@ -22,10 +22,12 @@
     WITH_FTZ(X, ex2, EX2) WITH_FTZ(X, lg2, LG2) X(tanh, TANH, F32)                         \
     X(sin, SIN, F32) X(cos, COS, F32) X(sin_turns, SIN_TURNS, F32) X(cos_turns, COS_TURNS, F32) \
     FLOAT_COMPARISONS(X, F32, 0) FLOAT_COMPARISONS(X, F32, FLAG_FTZ)                       \
+    COMPARISON(X, NAN, F32, 0)                                                             \
                                                                                            \
     ARITHMETIC(X, F16) ARITHMETIC(X, F16X2) ARITHMETIC(X, BF16X2) X(fma_bf16, FMA, BF16)   \
     X(sub_f16, SUB, F16) X(sub_f16x2, SUB, F16X2)                                          \
     X(min_f16x2, MIN, F16X2) X(max_f16x2, MAX, F16X2)                                      \
+    X(abs_f16x2, ABS, F16X2) X(neg_f16x2, NEG, F16X2) X(add_bf16, ADD, BF16)               \
                                                                                            \
     CONVERSION(X, F32, S32, NONE) CONVERSION(X, F32, U32, NONE) CONVERSION(X, F32, U16, NONE) \
     CONVERSION(X, F32, S32, RP) CONVERSION(X, F32, U32, RP) CONVERSION(X, F32, U32, RZ)    \
@@ -34,6 +36,7 @@
     CONVERSION(X, F32, F32, RNI) CONVERSION(X, F32, F32, RZI) CONVERSION(X, F32, F32, RMI) \
     CONVERSION(X, F32, F32, RPI) X(saturate, CVT, F32, TYPE_F32, .flags = FLAG_SAT)        \
     CONVERSION(X, F32, F16, NONE) CONVERSION(X, F16, F32, NONE) CONVERSION(X, F16X2, F32, NONE) \
+    CONVERSION(X, F16, S32, NONE) CONVERSION(X, TF32, F32, RNA)                                 \
     CONVERSION(X, F32, BF16, NONE) CONVERSION(X, BF16, F32, NONE) CONVERSION(X, BF16X2, F32, NONE)
 // clang-format on
 

@@ -29,6 +29,7 @@
     X(mul_wide_u16, MUL, U16, .variant = VARIANT_WIDE)                             \
     X(mul_wide_s16, MUL, S16, .variant = VARIANT_WIDE)                             \
     EQUALITIES(X, U16) ORDERINGS(X, U16) ORDERINGS(X, S16)                         \
+    X(mov_u8, MOV, U8)                                                             \
     CONVERSION(X, U32, U8, NONE) CONVERSION(X, U32, S8, NONE)                      \
     CONVERSION(X, U32, U16, NONE) CONVERSION(X, U32, S16, NONE)                    \
     CONVERSION(X, U16, U32, NONE)

@@ -6,7 +6,8 @@
 
 /* A row of A, a column of B, and the element of C where they meet. */
 struct dot {
-    word a[MMA_MAX_DEPTH], b[MMA_MAX_DEPTH], c;
+    const word *a, *b;
+    word c;
     unsigned depth;
 };
 
@@ -64,17 +65,18 @@ static word aligned_dot(struct operation o, const struct dot *dot)
 }
 
 /* Four lanes share a row of A or a column of B, and hold a run of `packed` elements each. */
-static void read_factors(const struct row_op *op, const struct frame *frame, unsigned m, unsigned n,
-                         struct dot *dot)
+static void read_factors(const struct row_op *op, const struct frame *frame,
+                         word rows[][MMA_MAX_DEPTH], word columns[][MMA_MAX_DEPTH])
 {
     struct mma_shape shape = mma_shape_of(op->operation);
-    dot->depth = shape.depth;
     for (unsigned k = 0; k < shape.depth; k++) {
         unsigned run = k / shape.packed, index = k % shape.packed;
-        dot->a[k] = element(source_row(op, frame, run / 4 * (shape.rows / 8) + m / 8),
-                            op->operation.second_type, m % 8 * 4 + run % 4, index);
-        dot->b[k] = element(source_row(op, frame, shape.a_operands + run / 4),
-                            mma_b_type(op->operation), n * 4 + run % 4, index);
+        for (unsigned m = 0; m < shape.rows; m++)
+            rows[m][k] = element(source_row(op, frame, run / 4 * (shape.rows / 8) + m / 8),
+                                 op->operation.second_type, m % 8 * 4 + run % 4, index);
+        for (unsigned n = 0; n < MMA_COLUMNS; n++)
+            columns[n][k] = element(source_row(op, frame, shape.a_operands + run / 4),
+                                    mma_b_type(op->operation), n * 4 + run % 4, index);
     }
 }
 
@@ -82,15 +84,15 @@ void generic_mma(const struct row_op *op, const struct frame *frame, uint32_t ac
 {
     struct operation o = op->operation;
     struct mma_shape shape = mma_shape_of(o);
+    word rows[MMA_MAX_ROWS][MMA_MAX_DEPTH], columns[MMA_COLUMNS][MMA_MAX_DEPTH];
+    read_factors(op, frame, rows, columns);
     row results[MAX_DESTINATIONS][2] = {0};
     for (unsigned m = 0; m < shape.rows; m++) {
         for (unsigned n = 0; n < MMA_COLUMNS; n++) {
             unsigned lane = m % 8 * 4 + n / 2, index = o.type == TYPE_F16 ? n % 2 : 0;
             unsigned operand = o.type == TYPE_F16 ? m / 8 : m / 8 * 2 + n % 2;
             const row *c = source_row(op, frame, shape.a_operands + shape.b_operands + operand);
-            struct dot dot;
-            dot.c = element(c, o.type, lane, index);
-            read_factors(op, frame, m, n, &dot);
+            struct dot dot = {rows[m], columns[n], element(c, o.type, lane, index), shape.depth};
             word d = o.type == TYPE_S32   ? integer_dot(o, &dot)
                      : o.type == TYPE_F64 ? f64_dot(o, &dot)
                                           : aligned_dot(o, &dot);

@@ -5,6 +5,7 @@
 
 #include "isa/lanes/operations.h"
 #include "isa/lanes/rows.h"
+#include "isa/mnemonic.h"
 
 enum { WORD_LANES = WORD_BITS / 32, ROW_WORDS = WARP_LANES / WORD_LANES };
 
@@ -12,22 +13,6 @@ typedef word __attribute__((may_alias)) row_word;
 
 #define AS_OPERANDS(id, name, operands, ...) operands,
 static const char operand_letters[OP_COUNT][12] = {OPS(AS_OPERANDS)};
-
-ALWAYS_INLINE enum type letter_type(struct operation o, char letter)
-{
-    switch (letter) {
-    case 't': return o.type;
-    case 's': return o.second_type;
-    case 'w':
-        if (o.variant != VARIANT_WIDE)
-            return o.type;
-        return bits_of(o.type) == 32 ? TYPE_B64 : TYPE_B32;
-    case 'u':
-    case 'i': return TYPE_U32;
-    case 'p': return TYPE_PRED;
-    default: return TYPE_NONE;
-    }
-}
 
 struct input {
     enum type type;
@@ -41,7 +26,7 @@ ALWAYS_INLINE struct input input_of(const struct row_op *op, const struct frame 
 {
     const char *letters = operand_letters[o.op];
     char letter = letters[(letters[1] == '=' ? 2 : 4) + index];
-    struct input input = {letter_type(o, letter), letter == 'i'};
+    struct input input = {operand_letter_type(o, letter), letter == 'i'};
     if (input.type == TYPE_PRED)
         input.predicate = source_predicate(op, frame, index);
     else if (input.type != TYPE_NONE)
@@ -94,7 +79,7 @@ ALWAYS_INLINE struct plan plan_of(const struct row_op *op, const struct frame *f
                         input_of(op, frame, o, 1),
                         input_of(op, frame, o, 2),
                         input_of(op, frame, o, 3),
-                        letter_type(o, operand_letters[o.op][0]),
+                        operand_letter_type(o, operand_letters[o.op][0]),
                         is_pair(o.type) || is_pair(o.second_type) ? 2 : 1};
     plan.element.type = element_of(o.type);
     plan.element.second_type = element_of(o.second_type);

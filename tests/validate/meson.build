@@ -2,7 +2,7 @@ mock_card = executable('mock_card', 'mock_card.c', protocol_sources, dependencie
 
 suites += {
   'folder': 'validate',
-  'tests': ['calibrate', 'digest', 'live', 'random'],
+  'tests': ['calibrate', 'digest', 'live', 'opcodes', 'random'],
   'shared': files('harness.c'),
   'dependencies': [validation],
   'depends': [warpsim, mock_card, tracer],
