@@ -1,8 +1,9 @@
 /* Fuses mul with add and sub into fma where ptxas does, since that changes the results' last bits.
  *
  * PTX allows it when neither names a rounding. ptxas does it when all uses of a product are such
- * sums in its own basic block, perhaps through mov and neg. Of two products in one sum, one with no
- * other use goes first, and otherwise the left one. */
+ * sums, perhaps through mov and neg. They must be in its own basic block, unless one factor is a
+ * constant. Of two products in one sum, one with no other use goes first, and otherwise the left.
+ */
 #include "isa/passes/flow.h"
 #include "isa/ptx/routine.h"
 
@@ -14,24 +15,26 @@ struct term {
 
 /* What is known of each instruction. */
 struct note {
+    uint32_t block;       /* as ptxas has them */
     struct term terms[2]; /* of a sum; the first also of a mov or neg */
     uint32_t next_use[2]; /* of those products: 1 + a sum's index, or 0 */
     bool taken;           /* a sum that has been fused */
 
     uint32_t uses, first_use; /* of a product */
-    bool needed, fused, overwritten[2];
+    bool has_constant, needed, fused, overwritten[2];
 };
 
 struct holder {
     struct term term;
     uint32_t written; /* 1 + the last instruction to write it, or 0 */
     uint32_t defined; /* the same, of those without a guard */
-    bool escapes;     /* some block reads what another one left in it */
+    uint32_t writers;
+    bool constant;
+    bool escapes; /* some block reads what another one left in it */
 };
 
 struct contraction {
     struct kernel *code;
-    struct flow flow;
     struct note *notes;
     struct holder *holders;
 };
@@ -55,10 +58,66 @@ static struct holder *holder_of(struct contraction *state, const struct operand 
     return is_value ? &state->holders[operand->index] : NULL;
 }
 
+/* What ptxas turns into branches or a call before it looks for products. */
+static bool ends_block(const struct insn *insn)
+{
+    struct operation operation = insn->operation;
+    const struct type_info *type = &type_table[operation.type];
+    if (operation.op == OP_DIV || operation.op == OP_REM)
+        return type->kind == KIND_FLOAT ? operation.round < ROUND_APPROX
+                                        : operation.type != TYPE_U32;
+    if (operation.op == OP_SQRT || operation.op == OP_RCP)
+        return operation.round != ROUND_APPROX;
+    if (operation.op == OP_RSQRT)
+        return type->bits == 64 && !operation.flags;
+    return operation.op == OP_FENCE || is_call(insn) ||
+           (insn->guard.kind && !op_has(operation.op, PURE));
+}
+
+static bool is_fixed(const struct operand *operand)
+{
+    return operand->kind != OPERAND_REGISTER && operand->kind != OPERAND_TEMPORARY;
+}
+
+static void survey(struct contraction *state)
+{
+    struct flow flow = flow_build(state->code);
+    uint32_t ended = 0;
+    for (uint32_t i = 0; i < state->code->insns.count; i++) {
+        const struct insn *insn = &state->code->insns.items[i];
+        struct operation operation = insn->operation;
+        state->notes[i].block = flow.block_of[i] + ended;
+        ended += ends_block(insn);
+        bool loads_constant =
+            operation.op == OP_LD && operation.space == SPACE_CONST && is_fixed(&insn->at[0].base);
+        for (unsigned d = 0; d < insn->destinations; d++) {
+            struct holder *holder = holder_of(state, &insn->dst[d]);
+            if (holder)
+                holder->constant =
+                    !holder->writers++ &&
+                    (loads_constant || (operation.op == OP_MOV && is_fixed(insn->src)));
+        }
+    }
+    flow_free(&flow);
+}
+
+static bool is_constant(struct contraction *state, const struct operand *operand)
+{
+    const struct holder *holder = holder_of(state, operand);
+    return holder ? holder->constant : is_fixed(operand);
+}
+
 static bool in_same_block(const struct contraction *state, uint32_t earlier_plus_1, uint32_t index)
 {
-    return earlier_plus_1 &&
-           state->flow.block_of[earlier_plus_1 - 1] == state->flow.block_of[index];
+    return earlier_plus_1 && state->notes[earlier_plus_1 - 1].block == state->notes[index].block;
+}
+
+/* Whether a register holds nothing but one product, which may be fused in any block. */
+static bool roams(const struct contraction *state, const struct holder *holder)
+{
+    return holder->writers == 1 && holder->term.product &&
+           holder->term.product == holder->defined &&
+           state->notes[holder->defined - 1].has_constant;
 }
 
 static void note_use(struct contraction *state, uint32_t index, const struct operand *read,
@@ -80,7 +139,9 @@ static void note_use(struct contraction *state, uint32_t index, const struct ope
         product->uses++;
         for (unsigned i = 0; i < 2; i++) {
             const struct holder *factor = holder_of(state, &mul->src[i]);
-            product->overwritten[i] |= factor && factor->written >= term.product;
+            product->overwritten[i] |=
+                factor && !factor->constant &&
+                (factor->written >= term.product || !in_same_block(state, term.product, index));
         }
     } else {
         product->needed = true;
@@ -93,7 +154,7 @@ static void note_insn(struct contraction *state, uint32_t index)
     struct operand *reads[MAX_READS];
     for (unsigned i = 0, count = insn_reads(insn, reads); i < count; i++) {
         struct holder *holder = holder_of(state, reads[i]);
-        if (holder && !in_same_block(state, holder->defined, index))
+        if (holder && !in_same_block(state, holder->defined, index) && !roams(state, holder))
             holder->escapes = true;
         else if (holder && holder->term.product)
             note_use(state, index, reads[i], holder->term);
@@ -105,6 +166,8 @@ static void note_insn(struct contraction *state, uint32_t index)
         result = state->notes[index].terms[0];
     else if (op == OP_MUL && may_fuse(insn) && stands_alone(state->code, index))
         result.product = index + 1;
+    state->notes[index].has_constant =
+        op == OP_MUL && (is_constant(state, &insn->src[0]) || is_constant(state, &insn->src[1]));
     for (unsigned i = 0; i < insn->destinations; i++) {
         struct holder *holder = holder_of(state, &insn->dst[i]);
         if (!holder)
@@ -192,8 +255,9 @@ static void fuse_sums(struct contraction *state, bool with_many_uses)
 
 void ptx_contract(struct kernel *code)
 {
-    struct contraction state = {code, flow_build(code), NEW_ARRAY(struct note, code->insns.count),
+    struct contraction state = {code, NEW_ARRAY(struct note, code->insns.count),
                                 NEW_ARRAY(struct holder, code->registers)};
+    survey(&state);
     for (uint32_t i = 0; i < code->insns.count; i++)
         note_insn(&state, i);
     for (uint32_t i = 0; i < code->insns.count; i++) {
@@ -211,7 +275,6 @@ void ptx_contract(struct kernel *code)
             code->insns.items[i].operation.op = REMOVED;
     }
     ptx_close_gaps(code);
-    flow_free(&state.flow);
     free(state.notes);
     free(state.holders);
 }

@@ -41,6 +41,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, prints_what_the_card_printed, 0,
-                        COUNT_OF(programs) * COUNT_OF(forms));
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        bool only_ptx = strstr(programs[i], "/ptx_"); /* those are about the PTX reader */
+        size_t first = i * COUNT_OF(forms);
+        tcase_add_loop_test(tests, prints_what_the_card_printed, first,
+                            first + (only_ptx ? 1 : COUNT_OF(forms)));
+    }
 }

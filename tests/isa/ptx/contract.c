@@ -2,7 +2,9 @@
 #include "tests/isa/ptx/snippet.h"
 
 /* a is 1 + 2^-12, so a * a is 1 + 2^-11 + 2^-24, and rounding it drops the last term. */
-#define SET_UP ".reg .b32 m, n; mov.b32 a, 0x3f800800; mov.b32 c, 0x3f801000; setp.eq.u32 p, t, t;"
+#define SET_UP                                                                        \
+    ".reg .b32 m, n; ld.u32 a, [G]; add.u32 a, a, 0x3f800800; mov.b32 c, 0x3f801000;" \
+    "setp.eq.u32 p, t, t;"
 #define MUL "mul.f32 m, a, a;"
 static const uint32_t ROUNDED = 0, LAST_TERM = 0x33800000, MINUS_LAST_TERM = 0xb3800000;
 
@@ -24,6 +26,15 @@ START_TEST(fuses_a_product_that_is_only_summed)
 }
 END_TEST
 
+START_TEST(only_a_constant_factor_reaches_other_blocks)
+{
+    assert_gives("", MUL "div.rn.f32 b, c, a; sub.f32 r, m, c;", ROUNDED);
+    assert_gives("", MUL "@!p bra L; sub.f32 r, m, c; L:", ROUNDED);
+    assert_gives(
+        "", "mul.f32 m, a, 0f3f800800; mov.b32 a, 0; @!p bra L; sub.f32 r, m, c; L:", LAST_TERM);
+}
+END_TEST
+
 START_TEST(chooses_between_two_products)
 {
     assert_gives("", MUL "mul.f32 n, a, a; sub.f32 r, m, n;", LAST_TERM);
@@ -38,7 +49,7 @@ START_TEST(leaves_the_others_alone)
     assert_gives("", MUL "sub.ftz.f32 r, m, c;", ROUNDED);
     assert_gives("", MUL "sub.f32 r, m, m;", ROUNDED);
     assert_gives("", "@p " MUL "sub.f32 r, m, c;", ROUNDED);
-    assert_gives("", MUL "sub.f32 r, m, c; st.f32 [G], m;", ROUNDED);
+    assert_gives("", MUL "sub.f32 r, m, c; st.f32 [G+4], m;", ROUNDED);
     assert_gives("", MUL "sub.f32 r, m, c; @p bra L; bar.sync 0; L: add.f32 b, m, c;", ROUNDED);
     assert_gives(".target sm_90, debug", MUL "sub.f32 r, m, c;", ROUNDED);
 }
@@ -47,6 +58,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, fuses_a_product_that_is_only_summed);
+    tcase_add_test(tests, only_a_constant_factor_reaches_other_blocks);
     tcase_add_test(tests, chooses_between_two_products);
     tcase_add_test(tests, leaves_the_others_alone);
 }
