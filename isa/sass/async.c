@@ -88,7 +88,11 @@ static void arrive(struct lifter *lifter)
     if (take(lifter, "OPTOUT"))
         arrivals = COMPUTE(lifter, OPERATION(OR, TYPE_B32), arrivals, word(MBARRIER_DROP));
     struct address at = address_in(lifter, 1, SPACE_SHARED);
-    update_mbarrier(lifter, result(lifter, 0, TYPE_B64), at, arrivals, forms[form].bytes);
+    struct operand old = result(lifter, 0, TYPE_B64);
+    update_mbarrier(lifter, old, at, arrivals, forms[form].bytes);
+    /* The low word names the lanes that were served as one. Here each is served alone. */
+    if (take(lifter, "TMASK") && is_present(old))
+        assign(lifter, operand_register(TYPE_U32, old.index), word(0));
 }
 
 /* True once the phase differs from the top bit of the operand. A wait may give up at any time. */

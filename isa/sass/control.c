@@ -193,3 +193,16 @@ void lift_bmov(struct lifter *lifter)
     if (take(lifter, "CLEAR"))
         assign(lifter, from, word(0));
 }
+
+void lift_rpcmov(struct lifter *lifter)
+{
+    static const char *const names[] = {"Rpc.LO", "Rpc.HI"};
+    require(lifter, take(lifter, "32"));
+    for (unsigned i = 0; i < COUNT_OF(names); i++) {
+        struct operand half = operand_register(TYPE_U32, RETURN_PC + i);
+        if (take_name(lifter, 0, names[i]))
+            assign(lifter, half, source(lifter, 1, TYPE_U32));
+        else if (take_name(lifter, 1, names[i]))
+            assign(lifter, result(lifter, 0, TYPE_U32), half);
+    }
+}

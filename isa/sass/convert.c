@@ -87,33 +87,40 @@ static struct operand merge_above(struct lifter *lifter, struct operand value, u
     return COMPUTE(lifter, OPERATION(PRMT, TYPE_B32), value, above, word(high ? 0x7610 : 0x5410));
 }
 
+/* Saturates source `index` to an integer of `bits` bits, which may be as few as two. */
+static struct operand saturated(struct lifter *lifter, unsigned index, struct operation from_real,
+                                unsigned bits, bool sign, bool relu)
+{
+    struct operand value = source(lifter, index, lifter->opcode->type);
+    if (value.type == TYPE_F32)
+        value = COMPUTE(lifter, from_real, value);
+    uint32_t most = low_bits(bits - sign);
+    value = COMPUTE(lifter, OPERATION(MIN, TYPE_S32), value, word(most));
+    return COMPUTE(lifter, OPERATION(MAX, TYPE_S32), value, word(sign && !relu ? ~most : 0));
+}
+
 /* I2IP and F2IP saturate a and b into c:a:b. */
 void lift_narrow_pair(struct lifter *lifter)
 {
-    enum type from = lifter->opcode->type;
-    struct operation narrow = OPERATION(CVT, take_type(lifter, "U8 S8 U16 S16", TYPE_NONE), from);
-    if (from == TYPE_F32) {
+    int format = take_one_of(lifter, "U2 S2 U4 S4 U8 S8 U16 S16");
+    struct operation from_real = OPERATION(CVT, TYPE_S32, TYPE_F32);
+    if (lifter->opcode->type == TYPE_F32) {
         require(lifter, take(lifter, "F32") && take(lifter, "NTZ"));
-        narrow.round = take_integer_rounding(lifter);
+        from_real.round = take_integer_rounding(lifter);
     } else {
         require(lifter, take(lifter, "S32") && take(lifter, "SAT"));
-        narrow.flags = FLAG_SAT;
     }
-    if (!require(lifter, narrow.type))
+    if (!require(lifter, format >= 0))
         return;
-    bool bytes = type_table[narrow.type].bits == 8, relu = take(lifter, "RELU");
-    struct operand parts[2];
-    for (unsigned i = 0; i < 2; i++) {
-        parts[i] = COMPUTE(lifter, narrow, source(lifter, 1 + i, from));
-        if (relu)
-            parts[i] = COMPUTE(lifter, OPERATION(MAX, TYPE_S32), parts[i], word(0));
+    unsigned bits = 2 << format / 2;
+    bool relu = take(lifter, "RELU");
+    /* The suffixes 24 and 28 say how many of c's bits remain. */
+    take_suffix(lifter, 3, bits == 2 ? "28" : bits == 4 ? "24" : "");
+    struct operand value = narrow_source(lifter, 3, bits == 8 ? TYPE_U16 : TYPE_U32);
+    for (unsigned index = 1; index <= 2; index++) {
+        struct operand part = saturated(lifter, index, from_real, bits, format % 2, relu);
+        value = COMPUTE(lifter, OPERATION(BFI, TYPE_B32), value, part, word(bits), word(32 - bits));
     }
-    struct operand value = COMPUTE(lifter, OPERATION(PRMT, TYPE_B32), parts[1], parts[0],
-                                   word(bytes ? 0x0040 : 0x5410));
-    if (bytes)
-        value = merge_above(lifter, value, 3);
-    else
-        require(lifter, is_number(source(lifter, 3, TYPE_B32), 0));
     assign(lifter, result(lifter, 0, TYPE_B32), value);
 }
 

@@ -100,7 +100,7 @@ void begin_free_slot(struct lifter *lifter)
 
 static bool overlap(struct operand a, struct operand b)
 {
-    return a.kind == OPERAND_REGISTER && b.kind == OPERAND_REGISTER &&
+    return a.kind == OPERAND_REGISTER && b.kind == OPERAND_REGISTER && a.index < FIRST_OWN &&
            (a.type == TYPE_PRED) == (b.type == TYPE_PRED) &&
            a.index < b.index + type_words(b.type) && b.index < a.index + type_words(a.type);
 }

@@ -34,4 +34,4 @@ lift_function lift_s2r, lift_r2ur, lift_shfl, lift_vote, lift_match, lift_redux,
 
 /* control.c */
 lift_function lift_bare, lift_bra, lift_brx, lift_call, lift_ret, lift_lepc, lift_bpt,
-    lift_nanosleep, lift_convergence, lift_bmov;
+    lift_nanosleep, lift_convergence, lift_bmov, lift_rpcmov;

@@ -273,18 +273,36 @@ struct operand lift_min_max(struct lifter *lifter, struct operation operation, s
     return COMPUTE(lifter, OPERATION(SELP, TYPE_B32), value, larger, smaller);
 }
 
+/* Sets the two optional results of a VIMNMX on pairs: whether the low and the high half came from
+ * a. */
+static void report_choice(struct lifter *lifter, const struct operand from_a[2],
+                          struct operand value, struct operand a)
+{
+    struct operand changes = COMPUTE(lifter, OPERATION(XOR, TYPE_B32), value, a);
+    for (unsigned i = 0; i < 2; i++)
+        EMIT(lifter, OPERATION(SETP, TYPE_U32, .compare = COMPARE_EQ), from_a[i],
+             COMPUTE(lifter, OPERATION(AND, TYPE_B32), changes, word(0xffffU << 16 * i)), word(0));
+}
+
 /* Of two or three values, or of a sum and a value. The last operand asks for the minimum. */
 void lift_imnmx(struct lifter *lifter)
 {
     struct operation operation = OPERATION(MIN, take_type(lifter, "U32 U16x2 S16x2", TYPE_S32));
     operation.flags = take_flag(lifter, "RELU", FLAG_RELU);
+    bool pairs = type_table[operation.type].elements == 2, adds = lifter->opcode->op == OP_ADD;
+    struct operand from_a[2] = {0};
+    for (unsigned i = 0; pairs && i < 2; i++)
+        from_a[i] = optional_predicate_result(lifter, 1);
     unsigned last = operand_is_predicate(lifter, 3) ? 3 : 4;
     struct operand smaller = source(lifter, last, TYPE_PRED);
-    bool adds = lifter->opcode->op == OP_ADD;
-    struct operand value = adds ? vector_add(lifter, type_table[operation.type].elements == 2)
-                                : source(lifter, 1, operation.type);
+    struct operand a = adds ? vector_add(lifter, pairs) : source(lifter, 1, operation.type),
+                   value = a;
     for (unsigned i = adds ? 3 : 2; i < last; i++)
         value = lift_min_max(lifter, operation, value, source(lifter, i, operation.type), smaller);
+    if (is_present(from_a[0]) || is_present(from_a[1])) {
+        require(lifter, last == 3 && !operation.flags);
+        report_choice(lifter, from_a, value, a);
+    }
     assign(lifter, result(lifter, 0, TYPE_U32), value);
 }
 

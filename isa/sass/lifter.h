@@ -15,7 +15,12 @@ enum {
     FIRST_UR = 272,
     FIRST_B = FIRST_UR + 80,
     BARRIER_COUNT = FIRST_B + 16, /* where BAR.RED leaves its result for B2R */
-    PIECES_COPIED,                /* by UBLKCP so far */
+    RETURN_PC,                    /* a pair that RPCMOV uses as spare room */
+    /* The lifter's own. These are read as the IR last wrote them, as temporaries are. */
+    FIRST_OWN = RETURN_PC + 2,
+    BARRIER_NUMBER = FIRST_OWN,
+    BARRIER_THREADS,
+    PIECES_COPIED,
     LIFTED_REGISTERS,
     FIRST_UP = 8,
     BARRIER_VOTE = FIRST_UP + 8, /* likewise */

@@ -136,6 +136,7 @@ static const struct sass_opcode opcodes[] = {
     {"BSYNC",         lift_convergence,  TIMING_BRANCH,   0,      OP_BSYNC},
     {"BREAK",         lift_convergence,  TIMING_BRANCH,   0,      OP_BREAK},
     {"BMOV",          lift_bmov,         TIMING_BRANCH},
+    {"RPCMOV",        lift_rpcmov,       TIMING_INT},
     {"WARPSYNC",      lift_warpsync,     TIMING_BRANCH},
     {"ENDCOLLECTIVE", lift_endcollective, TIMING_BRANCH},
     {"BAR",           lift_bar,          TIMING_BARRIER},

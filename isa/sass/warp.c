@@ -226,9 +226,15 @@ void lift_bar(struct lifter *lifter)
     if (lifter->insn.operand_count > 1 && !operand_is_predicate(lifter, 1))
         threads = source(lifter, next++, TYPE_U32);
     if (number.kind == OPERAND_REGISTER) {
-        if (threads.kind == OPERAND_REGISTER)
-            threads = COMPUTE(lifter, OPERATION(SHR, TYPE_U32), threads, word(16));
-        number = COMPUTE(lifter, OPERATION(AND, TYPE_B32), number, word(0xf));
+        /* Not in temporaries, since they are read when the last of the warp's lanes arrives. */
+        struct operand own_number = operand_register(TYPE_U32, BARRIER_NUMBER);
+        struct operand own_threads = operand_register(TYPE_U32, BARRIER_THREADS);
+        EMIT(lifter, OPERATION(AND, TYPE_B32), own_number, number, word(0xf));
+        number = own_number;
+        if (threads.kind == OPERAND_REGISTER) {
+            EMIT(lifter, OPERATION(SHR, TYPE_U32), own_threads, threads, word(16));
+            threads = own_threads;
+        }
     }
     if (kind != REDUCE) {
         EMIT(lifter, kind == SYNC ? OPERATION(BAR_SYNC) : OPERATION(BAR_ARRIVE), NOTHING, number,

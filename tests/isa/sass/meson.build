@@ -1,0 +1,5 @@
+suites += {
+  'folder': 'isa/sass',
+  'tests': ['lift', 'meanings', 'cubin', 'fatbin'],
+  'shared': files('listings.c'),
+}
