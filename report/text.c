@@ -67,7 +67,7 @@ size_t stalls_ranked(const json_t *figures, struct stall_share shares[STALL_COUN
     for (int i = 0; i < STALL_COUNT; i++)
         all += json_number_at(stalls, stall_table[i].name);
     size_t count = 0;
-    for (enum stall reason = 0; reason < STALL_COUNT; reason++) {
+    for (int reason = 0; reason < STALL_COUNT; reason++) {
         double cycles = json_number_at(stalls, stall_table[reason].name);
         if (cycles <= 0)
             continue;

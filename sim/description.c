@@ -68,7 +68,7 @@ static bool read_top_pair(struct loader *loader, const struct pair *pair)
             return true;
         nearest_offer(&nearest, header_keys[i]);
     }
-    for (enum origin origin = 0; origin < ORIGIN_USER; origin++) {
+    for (int origin = 0; origin < ORIGIN_USER; origin++) {
         nearest_offer(&nearest, sections[origin]);
         if (strcmp(nearest.wanted, sections[origin]) != 0)
             continue;
