@@ -41,7 +41,7 @@ measured:
   dispatch.interval: 1.17
   dispatch.warp_interval: 1.92
   dispatch.latency: 287
-  sm.policy: 'gtlr'
+  sm.policy: gtob
   sm.register_banks: 2
   sm.branch_cycles: 5
   sm.switch_cycles: 12

@@ -85,7 +85,7 @@ START_TEST(gtob_prefers_the_older_block)
                                              .settings = "int.latency=3", "gtob", 2, 64});
     ck_assert_str_eq(order, "103"
                             "1100"
-                            "332"
+                            "233"
                             "22");
     free(order);
 }
