@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "sim/policies.h"
 #include "util/alloc.h"
 #include "validate/calibrate/benchmark.h"
 
@@ -69,11 +70,15 @@ static bool measure_policy(struct calibration *calibration)
     struct bench *bench = &calibration->bench;
     const char *policy = find_policy(bench);
     size_t index;
-    if (bench_failed(bench) || !setting_find(KEY, &index, &bench->error) ||
-        !settings_set(calibration->settings, KEY, policy, &bench->error))
+    if (bench_failed(bench) || !setting_find(KEY, &index, &bench->error))
         return error_prefix(&bench->error, "measuring %s: ", KEY);
-    calibration->settings->origin[index] = ORIGIN_MEASURED;
-    calibration->progress(calibration->context, calibration->settings, index, NULL);
+    struct error problem;
+    bool taken =
+        policy_find(policy, &problem) && settings_set(calibration->settings, KEY, policy, &problem);
+    if (taken)
+        calibration->settings->origin[index] = ORIGIN_MEASURED;
+    calibration->progress(calibration->context, calibration->settings, index,
+                          taken ? NULL : problem.message);
     return true;
 }
 

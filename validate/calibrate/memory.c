@@ -109,7 +109,7 @@ static double access_bytes(struct bench *bench, const struct benchmark *row)
     unsigned slow = 0;
     for (unsigned i = 0; i < samples.count; i++)
         slow += samples.cycles[i] > bench->known->l2_latency + bench->known->dram_latency * 2 / 3;
-    return SECTOR * fmin(LINE / SECTOR, exp2(round(log2((double)samples.count / slow))));
+    return fmin(LINE, SECTOR * exp2(round(log2((double)samples.count / slow))));
 }
 
 static struct loop walk_over(struct loop loop, uint64_t bytes)
