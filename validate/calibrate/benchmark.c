@@ -40,13 +40,13 @@ static double cycles_with(struct bench *bench, const struct benchmark *row, stru
 {
     char *step = text_format("%s%s", row->glue ? row->glue : "", loop.step);
     loop.step = step;
-    loop.steps = STEPS;
+    loop.steps = loop.steps ? loop.steps : STEPS;
     loop.rounds = ROUNDS;
     loop.chains = loop.warps > 1 ? BUSY_CHAINS : 1;
     if (row->level != IN_SM)
         fit_level(bench, row->level, &loop);
-    double cycles =
-        row->level == IN_SM ? step_cycles(bench, loop) : round_cycles(bench, loop) / loop.steps;
+    bool long_rounds = row->level != IN_SM || row->loop.steps;
+    double cycles = long_rounds ? round_cycles(bench, loop) / loop.steps : step_cycles(bench, loop);
     free(step);
     return cycles;
 }

@@ -1,6 +1,10 @@
 /* The latency and the issue interval of each class of instruction. */
 #include "validate/calibrate/benchmark.h"
 
+/* A stream that never stalls gets about a round's head start on the clock. Rounds this long are
+ * timed whole, one count against another, which cancels that. */
+enum { FULL_RATE_STEPS = 256 };
+
 // clang-format off
 
 #define PIPE(class, ...)                          \
@@ -15,8 +19,8 @@ const struct benchmark pipe_benchmarks[] = {
     PIPE("int",       {.step = "shf.l.wrap.b32 x#, x#, x#, one;"}),
     PIPE("imad",      {.step = "mad.lo.u32 x#, x#, x#, one;"}),
     PIPE("imad_wide", {.step = "mul.hi.u32 x#, x#, one;"}),
-    PIPE("fp32",      {.step = "add.rn.f32 x#, x#, x#;"}),
-    PIPE("fp16",      {.step = "fma.rn.f16x2 x#, x#, x#, one;"}),
+    PIPE("fp32",      {.step = "add.rn.f32 x#, x#, x#;", .steps = FULL_RATE_STEPS}),
+    PIPE("fp16",      {.step = "fma.rn.f16x2 x#, x#, x#, one;", .steps = FULL_RATE_STEPS}),
     PIPE("fp64",      {.step = "add.rn.f64 d#, d#, d#;"}),
     PIPE("sfu",       {.step = "ex2.approx.ftz.f32 x#, x#;"}),
     PIPE("convert",   {.step = "cvt.rzi.s32.f32 x#, x#;"}),
