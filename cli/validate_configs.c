@@ -108,7 +108,7 @@ bool validate_configs(struct validation *validation, struct error *error)
     for (unsigned i = 0; i < batch.count; i++)
         batch.items[i].path = validation->arguments->operands.items[i];
     struct workers *workers = workers_create(validation->simulation.options.jobs);
-    batch.jobs_each = max_u64(workers_count(workers) / batch.count, 1);
+    batch.jobs_each = max_u64(workers_count(workers) / max_u64(batch.count, 1), 1);
 
     workers_run(workers, batch.count, read_item, &batch);
     bool ok = all_well_formed(&batch, error);

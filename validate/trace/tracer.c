@@ -83,11 +83,11 @@ static bool on_device(const void *address)
     return facts.known.type == MEMORY_DEVICE || facts.known.type == MEMORY_MANAGED;
 }
 
-/* `source` is NULL for a symbol. `stream` is NULL when the copy has already finished. */
-static void note_copy(struct region to, const void *source, int kind, void *stream)
+/* `source` is NULL for a symbol. `stream` is NULL when the copy has already finished. As in CUDA,
+ * the addresses tell the direction, whatever kind the program states. */
+static void note_copy(struct region to, const void *source, void *stream)
 {
-    if (kind != COPY_DEVICE_TO_HOST &&
-        (kind != COPY_DEFAULT || (source && !on_device(source)) || on_device(to.start)))
+    if (!to.width || on_device(to.start) || (source && !on_device(source)))
         return;
     if (!stream || NEXT(cudaStreamSynchronize, void *)(stream) == 0)
         note((struct trace_entry){TRACE_COPY}, to);
@@ -161,33 +161,33 @@ static int launch_end(const struct timed_launch *launch, int status)
 #define SPREAD(...) __VA_ARGS__
 #define OR_DEFAULT(stream, fallback) ((stream) ? (stream) : (void *)(fallback))
 
-#define COPY_CALL(name, parameters, arguments, region, source, kind, stream) \
+#define COPY_CALL(name, parameters, arguments, region, source, stream)       \
     int name parameters                                                      \
     {                                                                        \
         int status = NEXT(name, SPREAD parameters) arguments;                \
         if (status == 0)                                                     \
-            note_copy(region, source, kind, stream);                         \
+            note_copy(region, source, stream);                               \
         return status;                                                       \
     }
 
 /* Each copy also has an Async form, and both have a form for per-thread default streams. */
-#define COPY(name, parameters, arguments, to, from, kind)                                      \
-    COPY_CALL(name, parameters, arguments, to, from, kind, NULL)                               \
-    COPY_CALL(name##_ptds, parameters, arguments, to, from, kind, NULL)                        \
+#define COPY(name, parameters, arguments, to, from)                                            \
+    COPY_CALL(name, parameters, arguments, to, from, NULL)                                     \
+    COPY_CALL(name##_ptds, parameters, arguments, to, from, NULL)                              \
     COPY_CALL(name##Async, (SPREAD parameters, void *stream), (SPREAD arguments, stream),      \
-              to, from, kind, OR_DEFAULT(stream, STREAM_LEGACY))                               \
+              to, from, OR_DEFAULT(stream, STREAM_LEGACY))                                     \
     COPY_CALL(name##Async_ptsz, (SPREAD parameters, void *stream), (SPREAD arguments, stream), \
-              to, from, kind, OR_DEFAULT(stream, STREAM_PER_THREAD))
+              to, from, OR_DEFAULT(stream, STREAM_PER_THREAD))
 
 COPY(cudaMemcpy, (void *to, const void *from, size_t size, int kind), (to, from, size, kind),
-     flat(to, size), from, kind)
+     flat(to, size), from)
 COPY(cudaMemcpyFromSymbol, (void *to, const void *symbol, size_t size, size_t offset, int kind),
-     (to, symbol, size, offset, kind), flat(to, size), NULL, kind)
+     (to, symbol, size, offset, kind), flat(to, size), NULL)
 COPY(cudaMemcpy2D, (void *to, size_t pitch, const void *from, size_t from_pitch, size_t width,
                     size_t height, int kind), (to, pitch, from, from_pitch, width, height, kind),
-     ((struct region){to, width, height, 1, pitch}), from, kind)
+     ((struct region){to, width, height, 1, pitch}), from)
 COPY(cudaMemcpy3D, (const struct cuda_copy_3d *copy), (copy),
-     destination_of(copy), copy->srcPtr.ptr, copy->kind)
+     destination_of(copy), copy->srcPtr.ptr)
 
 #define LAUNCH_CALL(name, parameters, arguments, block, shared, stream)           \
     int name parameters                                                           \
