@@ -104,7 +104,7 @@ static size_t find_op(const char *text, enum op *found)
 
 static bool unknown_op(char *text, struct error *error)
 {
-    text[strcspn(text, ".")] = '\0';
+    text[*text == '.' ? strlen(text) : strcspn(text, ".")] = '\0';
     struct nearest nearest = {.wanted = text};
     for (unsigned op = 0; op < OP_COUNT; op++)
         if (!op_has(op, INTERNAL))
@@ -223,6 +223,8 @@ bool mnemonic_parse(const char *text, struct operation *operation, struct error 
     size_t length = find_op(copy, &operation->op);
     if (!length)
         return unknown_op(copy, error);
+    if (operation->op == OP_MAD && (strstr(copy, ".f32") || strstr(copy, ".f64")))
+        operation->op = OP_FMA; /* as in PTX */
 
     const struct op_info *info = &op_table[operation->op];
     enum type types[MOST_TYPES] = {0};

@@ -1,5 +1,6 @@
 core_sources += files(
   'declarations.c',
+  'first_values.c',
   'forms.c',
   'instruction.c',
   'lexer.c',

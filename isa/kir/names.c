@@ -317,6 +317,7 @@ static bool resolve_insn(struct reader *reader, struct insn *insn)
 
 bool reader_resolve_kernel(struct reader *reader)
 {
+
     EACH_ITEM (insn, reader->kernel->insns)
         if (!resolve_insn(reader, insn))
             return false;

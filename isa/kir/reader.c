@@ -68,7 +68,7 @@ static bool end_kernel(struct reader *reader)
     if (!reader->kernel)
         return true;
     add_final_exit(reader);
-    if (!reader_resolve_kernel(reader))
+    if (!reader_check_first_values(reader) || !reader_resolve_kernel(reader))
         return false;
     reader_place_dynamic_arrays(reader->kernel);
     scope_clear(&reader->values);

@@ -23,6 +23,8 @@ struct name {
     uint32_t index, line; /* the line of its declaration or first write */
     uint32_t number;      /* its place in the scope's list */
     uint32_t symbol;      /* for a parameter: 1 + the symbol of its address, once there is one */
+    uint32_t first_write; /* for a value: 1 + the first instruction that writes it and does not read
+                             it */
     UT_hash_handle hh;
 };
 
@@ -58,6 +60,9 @@ struct name *reader_declare(struct reader *reader, struct scope *scope, const ch
                             enum name_kind kind);
 bool reader_write_value(struct reader *reader, const char *text, struct operand *operand);
 bool reader_resolve_kernel(struct reader *reader);
+
+/* first_values.c */
+bool reader_check_first_values(struct reader *reader);
 
 /* declarations.c */
 bool reader_parameters(struct reader *reader);

@@ -125,6 +125,8 @@ static const char *const same_meaning[][2] = {
     {"sin x, 2", "sin.approx.f32 x, 2.0"},
     {"bar.red.or p, 1, true", "bar.red.or.pred p, 1, 0, true"},
     {"unpack {_, high}, a", "unpack _, high, a"},
+    {"mad.rn.f32 x, 1, 2, 3", "fma.rn.f32 x, 1.0, 2.0, 3.0"},
+    {"again: mov.u32 last, x\nmov.u32 x, 1\nbra again", "mov.u32 last, x"},
     {"ret", "exit"},
     {"printf \"%d\\t\\\"%f%%\\n\", -3, 2e0", "printf \"%d\\t\\\"%f%%\\n\", -3, 2.0"},
 };
@@ -158,6 +160,9 @@ START_TEST(arrays_are_laid_out_by_their_alignment)
 static const char *const mistakes[][2] = {
     {"mov.u32 total, 1\nadd.u32 x, totl, 1",
      "k.kir:3: 'totl' is read but never written; did you mean 'total'?"},
+    {"again: add.f32 sum, sum, 1\nbra again", "k.kir:2: 'sum' is read before it has a value"},
+    {"mov.u32 y, x\nmov.u32 x, 1", "k.kir:2: 'x' is read before it has a value"},
+    {".reg .u32 x", "unknown operation '.reg'"},
     {"mov.u32 x, %tidx", "unknown special register '%tidx'; did you mean '%tid.x'?"},
     {"again:\nbra agian", "k.kir:3: there is no label 'agian'; did you mean 'again'?"},
     {"x:\nx:", "k.kir:3: 'x' is already defined, on line 2"},
