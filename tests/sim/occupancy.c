@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "util/alloc.h"
+
 static struct settings load(const char *name)
 {
     struct settings settings;
