@@ -1,4 +1,5 @@
 /* Barriers, elect, and mbarrier objects. */
+#include "isa/mbarrier.h"
 #include "isa/ptx/body.h"
 
 void ptx_lower_barrier(struct body *body, struct statement *statement)
@@ -37,63 +38,30 @@ void ptx_lower_elect(struct body *body, struct statement *statement)
          ptx_result(body, &results->items[1], TYPE_PRED), leader, operand_special(SPECIAL_LANEID));
 }
 
-/* An mbarrier is opaque, so its fields are ours. From the lowest bit: the arrivals still pending,
- * the arrivals expected in each phase, the bytes outstanding and the phase. Each update is one
- * atomic add, and the bytes are biased so that they never borrow from the phase. */
-enum { EXPECTED_SHIFT = 20, BYTES_SHIFT = 40, PHASE_SHIFT = 63 };
-static const uint64_t COUNT_MASK = (UINT64_C(1) << EXPECTED_SHIFT) - 1;
-static const uint64_t PHASE = UINT64_C(1) << PHASE_SHIFT;
-static const uint64_t ONE_BYTE = UINT64_C(1) << BYTES_SHIFT;
-static const uint64_t BYTES_MASK = (UINT64_C(1) << PHASE_SHIFT) - (UINT64_C(1) << BYTES_SHIFT);
-static const uint64_t NO_BYTES = UINT64_C(1) << (PHASE_SHIFT - 1);
-
-static struct insn *emit_on(struct body *body, const struct argument *barrier,
-                            struct operation operation, struct operand result, struct operand value)
+static void emit_on(struct body *body, const struct argument *barrier, struct operation operation,
+                    struct operand result, struct operand value)
 {
     /* A generic address of shared memory has the shared one in its low word. */
     operation.space = SPACE_SHARED;
     struct address at = ptx_address(body, barrier, &operation.space);
-    struct insn *insn = EMIT(body, operation, result, value);
-    insn->at[0] = at;
-    ptx_next_slot(body);
-    return insn;
+    EMIT(body, operation, result, value)->at[0] = at;
 }
 
-/* Returns the state before. The thread whose change completes the phase begins the next. */
-static struct operand update(struct body *body, const struct argument *barrier,
-                             struct operand change)
+static void update(struct body *body, const struct argument *barrier, struct operand old_state,
+                   struct operand arrivals, struct operand bytes)
 {
-    struct operand old = ptx_register(body, TYPE_U64);
-    emit_on(body, barrier, OP(ATOM, TYPE_U64, .variant = VARIANT_ADD), old, change);
-
-    struct operand now = COMPUTE(body, OP(ADD, TYPE_U64), old, change);
-    struct operand waiting = COMPUTE(body, OP(AND, TYPE_U64), now, NUMBER(COUNT_MASK | BYTES_MASK));
-    struct operand done =
-        COMPUTE_LASTING(body, OP(SETP, TYPE_U64, .compare = COMPARE_EQ), waiting, NUMBER(NO_BYTES));
-    struct operand expected =
-        COMPUTE(body, OP(BFE, TYPE_U64), now, NUMBER(EXPECTED_SHIFT), NUMBER(EXPECTED_SHIFT));
-    struct operand restart = COMPUTE_LASTING(body, OP(OR, TYPE_U64), expected, NUMBER(PHASE));
-    ptx_next_slot(body);
-    emit_on(body, barrier, OP(RED, TYPE_U64, .variant = VARIANT_ADD), NOTHING, restart)->guard =
-        done;
-    return old;
+    emit_on(body, barrier, OP(ATOM, TYPE_B64, .variant = VARIANT_MBARRIER), old_state,
+            COMPUTE(body, OP(PACK), bytes, arrivals));
 }
 
 void ptx_mbarrier_arrive(struct body *body, const struct argument *barrier)
 {
-    update(body, barrier, NUMBER(UINT64_MAX));
-}
-
-/* count * each + rest */
-static struct operand scaled(struct body *body, struct operand count, uint64_t each, uint64_t rest)
-{
-    struct operand wide = COMPUTE(body, OP(CVT, TYPE_U64, TYPE_U32), count);
-    return COMPUTE_LASTING(body, OP(MAD, TYPE_U64), wide, NUMBER(each), NUMBER(rest));
+    update(body, barrier, NOTHING, NUMBER(1), NUMBER(0));
 }
 
 void ptx_mbarrier_complete(struct body *body, const struct argument *barrier, struct operand bytes)
 {
-    update(body, barrier, scaled(body, bytes, -ONE_BYTE, 0));
+    update(body, barrier, NOTHING, NUMBER(0), COMPUTE(body, OP(NEG, TYPE_S32), bytes));
 }
 
 static void arrive(struct body *body, struct statement *statement, bool drops)
@@ -102,14 +70,41 @@ static void arrive(struct body *body, struct statement *statement, bool drops)
     ptx_take(statement, "noComplete");
     if (!ptx_count(body, statement, 2 + expects_bytes, 3))
         return;
-    uint64_t one = -(1 + ((uint64_t)drops << EXPECTED_SHIFT));
-    struct operand change = NUMBER(one);
-    if (statement->count == 3)
-        change = scaled(body, ptx_input(body, statement, 2, TYPE_U32),
-                        expects_bytes ? ONE_BYTE : one, expects_bytes ? one : 0);
-    struct operand old = update(body, &statement->arguments[1], change);
-    ptx_free_slot(body);
-    EMIT(body, OP(MOV, TYPE_B64), ptx_output(body, statement, TYPE_B64), old);
+    struct operand last =
+        statement->count == 3 ? ptx_input(body, statement, 2, TYPE_U32) : NUMBER(1);
+    struct operand arrivals = expects_bytes ? NUMBER(1) : last;
+    if (drops)
+        arrivals = COMPUTE(body, OP(OR, TYPE_U32), arrivals, NUMBER(MBARRIER_DROP));
+    update(body, &statement->arguments[1], ptx_output(body, statement, TYPE_B64), arrivals,
+           expects_bytes ? last : NUMBER(0));
+}
+
+/* The state holds its counts negated. */
+static struct operand negated_count(struct body *body, struct operand count)
+{
+    return COMPUTE(body, OP(AND, TYPE_U32), COMPUTE(body, OP(NEG, TYPE_S32), count),
+                   NUMBER(MBARRIER_COUNT_MASK));
+}
+
+static struct operand widened(struct body *body, struct operand word, uint64_t factor)
+{
+    return COMPUTE(body, OP(MUL, TYPE_U64), COMPUTE(body, OP(CVT, TYPE_U64, TYPE_U32), word),
+                   NUMBER(factor));
+}
+
+static void initialise(struct body *body, const struct statement *statement)
+{
+    uint64_t both = UINT64_C(1) << MBARRIER_EXPECTED_SHIFT | UINT64_C(1) << MBARRIER_PENDING_SHIFT;
+    struct operand count = negated_count(body, ptx_input(body, statement, 1, TYPE_U32));
+    emit_on(body, statement->arguments, OP(ST, TYPE_U64), NOTHING, widened(body, count, both));
+}
+
+static void count_pending(struct body *body, const struct statement *statement)
+{
+    struct operand field = COMPUTE(body, OP(SHR, TYPE_U64), ptx_input(body, statement, 1, TYPE_U64),
+                                   NUMBER(MBARRIER_PENDING_SHIFT));
+    EMIT(body, OP(MOV, TYPE_U32), ptx_output(body, statement, TYPE_U32),
+         negated_count(body, COMPUTE(body, OP(CVT, TYPE_U32, TYPE_U64), field)));
 }
 
 /* try_wait may give up at any time, so it is the same as test_wait. */
@@ -120,9 +115,10 @@ static void test_wait(struct body *body, struct statement *statement)
         return;
     struct operand now = ptx_register(body, TYPE_U64);
     emit_on(body, &statement->arguments[1], OP(LD, TYPE_U64, .flags = FLAG_VOLATILE), now, NOTHING);
-    struct operand then = by_parity
-                              ? scaled(body, ptx_input(body, statement, 2, TYPE_U32), PHASE, 0)
-                              : ptx_input(body, statement, 2, TYPE_U64);
+    ptx_next_slot(body);
+    struct operand then = by_parity ? widened(body, ptx_input(body, statement, 2, TYPE_U32),
+                                              UINT64_C(1) << MBARRIER_PHASE_SHIFT)
+                                    : ptx_input(body, statement, 2, TYPE_U64);
     EMIT(body, OP(SETP, TYPE_S64, .compare = COMPARE_LT), ptx_output(body, statement, TYPE_PRED),
          COMPUTE(body, OP(XOR, TYPE_U64), now, then), NUMBER(0));
 }
@@ -147,16 +143,13 @@ void ptx_lower_mbarrier(struct body *body, struct statement *statement)
     } else if (!ptx_count(body, statement, 2, 2)) {
         return;
     } else if (action == PENDING) {
-        struct operand pending = COMPUTE(
-            body, OP(AND, TYPE_U64), ptx_input(body, statement, 1, TYPE_U64), NUMBER(COUNT_MASK));
-        EMIT(body, OP(UNPACK), ptx_output(body, statement, TYPE_U32), pending)->destinations++;
+        count_pending(body, statement);
     } else if (action == INIT) {
-        struct operand count = ptx_input(body, statement, 1, TYPE_U32);
-        emit_on(body, barrier, OP(ST, TYPE_U64), NOTHING,
-                scaled(body, count, 1 + (1 << EXPECTED_SHIFT), NO_BYTES));
+        initialise(body, statement);
+    } else if (action == EXPECT) {
+        update(body, barrier, NOTHING, NUMBER(0), ptx_input(body, statement, 1, TYPE_U32));
     } else {
-        uint64_t byte = action == EXPECT ? ONE_BYTE : -ONE_BYTE;
-        update(body, barrier, scaled(body, ptx_input(body, statement, 1, TYPE_U32), byte, 0));
+        ptx_mbarrier_complete(body, barrier, ptx_input(body, statement, 1, TYPE_U32));
     }
     ptx_all_taken(body, statement);
 }
