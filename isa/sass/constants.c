@@ -57,20 +57,9 @@ static struct operand header_value(struct lifter *lifter, uint64_t offset, enum 
     return size < field->size ? half_of(lifter, value, offset > field->offset) : value;
 }
 
-/* The linker puts a kernel's own constants in the upper half of their bank, where the offsets print
- * as negative; ptxas alone starts them at zero. */
-static int64_t bank_offset(const struct lifter *lifter, uint32_t bank, int64_t offset)
-{
-    enum { HALF = CONST_BANK_SIZE / 2 };
-    const struct kernel *kernel = lifter->kernel;
-    bool upper = bank == kernel->constants_bank && offset >= -HALF &&
-                 offset + HALF < (int64_t)kernel->constants.count;
-    return upper ? offset + HALF : offset;
-}
-
 struct operand constant_value(struct lifter *lifter, uint32_t bank, int64_t offset, enum type type)
 {
-    uint64_t place = (uint64_t)bank_offset(lifter, bank, offset) % CONST_BANK_SIZE;
+    uint64_t place = (uint64_t)offset % CONST_BANK_SIZE;
     if (!require(lifter, bank < CONST_BANKS && place % (4 * type_words(type)) == 0))
         return operand_immediate(type, 0);
     struct operand value = NOTHING;
@@ -93,8 +82,7 @@ struct address constant_address(struct lifter *lifter, unsigned index)
     lifter->uses[index].words = 1;
     return (struct address){
         .base = reg.file && reg.number != SASS_ZERO ? register_operand(reg, TYPE_U32) : NOTHING,
-        .offset = (int64_t)operand->bank * CONST_BANK_SIZE +
-                  bank_offset(lifter, operand->bank, operand->number),
+        .offset = (int64_t)operand->bank * CONST_BANK_SIZE + operand->number,
     };
 }
 

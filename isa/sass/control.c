@@ -177,8 +177,6 @@ void lift_convergence(struct lifter *lifter)
     take_second_guard(lifter);
     struct operand barrier = source(lifter, 0, TYPE_U32);
     require(lifter, barrier.kind == OPERAND_REGISTER && barrier.index >= FIRST_B);
-    if (op == OP_BSYNC)
-        lifter->members = NOTHING;
     if (op == OP_BSSY)
         take_code_address(lifter, 1); /* where the lanes will meet, which BSYNC says too */
     EMIT(lifter, (struct operation){op}, op == OP_BSYNC ? NOTHING : barrier,

@@ -110,6 +110,11 @@ static void lift_insn(struct lifter *lifter, const struct listed_insn *listed)
         finish_slots(lifter);
     }
 
+    /* What runs after a jump is not what follows it. */
+    enum op last = kernel->insns.items[kernel->insns.count - 1].operation.op;
+    if (op_has(last, JUMPS | ENDS) || last == OP_BSYNC)
+        lifter->members = NOTHING;
+
     lifter->machine.address = kernel->targets.count * SASS_INSN_BYTES;
     *LIST_ADD(kernel->targets) = (struct code_target){listed->address, lifter->first};
     for (size_t at = lifter->first; at < kernel->insns.count; at++) {

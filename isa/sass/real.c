@@ -33,18 +33,18 @@ static enum type operand_type(struct lifter *lifter)
 /* A source, with the halves that its suffix selects. */
 static struct operand real_source(struct lifter *lifter, unsigned index, enum type type)
 {
-    enum { BOTH_LOW, BOTH_HIGH, NEGATE_HIGH };
+    enum { BOTH_LOW, BOTH_HIGH, TIMES_I }; /* the last, as a complex number: (-high, low) */
     struct operand value = source(lifter, index, type);
     int swizzle =
         type_table[type].elements == 2 ? take_suffix(lifter, index, "H0_H0 H1_H1 H0_NH1") : -1;
-    if (swizzle < 0 || (value.kind == OPERAND_IMMEDIATE && swizzle != NEGATE_HIGH))
+    if (swizzle < 0 || (value.kind == OPERAND_IMMEDIATE && swizzle != TIMES_I))
         return value;
     struct operand both = COMPUTE(lifter, OPERATION(PRMT, TYPE_B32), value, word(0),
                                   word(swizzle == BOTH_LOW    ? 0x1010
                                        : swizzle == BOTH_HIGH ? 0x3232
-                                                              : 0x3210));
-    if (swizzle == NEGATE_HIGH)
-        both = COMPUTE(lifter, OPERATION(XOR, TYPE_B32), both, word(1u << 31));
+                                                              : 0x1032));
+    if (swizzle == TIMES_I)
+        both = COMPUTE(lifter, OPERATION(XOR, TYPE_B32), both, word(0x8000));
     both.type = type;
     return both;
 }

@@ -14,13 +14,17 @@ void lift_s2r(struct lifter *lifter)
     }
 }
 
-/* The `M` operand of a collective, which it has only after WARPSYNC.COLLECTIVE or .EXCLUSIVE.
- * Groups with different masks may then run together, so even a uniform result is kept by lane. */
+/* The `M` operand of a collective, which it has only inside WARPSYNC.COLLECTIVE or right after
+ * .EXCLUSIVE. Groups with different masks may then run together, so even a uniform result is kept
+ * by lane. */
 static struct operand members(struct lifter *lifter)
 {
+    struct operand mask = lifter->members;
     lifter->members_awaited = true;
-    lifter->whole_warp &= !is_present(lifter->members);
-    return lifter->members;
+    lifter->whole_warp &= !is_present(mask);
+    if (mask.kind == OPERAND_REGISTER && mask.index == EXCLUSIVE_MASK)
+        lifter->members = NOTHING;
+    return mask;
 }
 
 void lift_warpsync(struct lifter *lifter)
@@ -34,7 +38,9 @@ void lift_warpsync(struct lifter *lifter)
         lifter->members_awaited = false;
         return;
     }
-    lifter->members = take(lifter, "EXCLUSIVE") ? mask : NOTHING; /* until the next BSYNC */
+    lifter->members =
+        take(lifter, "EXCLUSIVE") ? operand_register(TYPE_U32, EXCLUSIVE_MASK) : NOTHING;
+    assign(lifter, lifter->members, mask);
     EMIT(lifter, OPERATION(WARPSYNC), NOTHING, mask);
 }
 

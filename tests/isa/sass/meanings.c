@@ -41,6 +41,7 @@ static const struct {
     {"ISETP.GE.U32.AND P0, PT, R4, R6, PT; ISETP.GE.AND.EX P0, P1, R5, R7, PT, P0" P0_IN_R8 P1_IN_R9, {1, ~0u, 2, ~0u}, {0, 1}},
     {"ISETP.NE.U32.AND P0, PT, R4, R6, PT; ISETP.NE.AND.EX P0, PT, R5, R7, PT, P0" P0_IN_R8, {1, 4, 2, 4}, {1}},
     {"VIADDMNMX R8, R4, -R5, R6, !PT; VIMNMX3.U16x2 R9, R4, R5, R6, PT", {0x10005, 0x20004, 0x30000}, {0x30000, 0x10000}},
+    {"VIMNMX.S16x2 R10, P0, P1, R4, R5, !PT" P0_IN_R8 P1_IN_R9, {0xffff0005, 0x00010004}, {1, 0}},
     {"VABSDIFF4.U8 R8, R4, R5, RZ; VABSDIFF4.U8.ACC R9, R4, R5, R6", {0x01ff0510, 0x04000708, 1}, {0x03ff0208, 269}},
     {"IDP.4A.U8.S8 R8, R4, R5, R6", {0xff02, 0xff03, 1000}, {751}},
 
@@ -60,6 +61,7 @@ static const struct {
     {"MUFU.RCP64H R8, R4; MUFU.RSQ R9, R5", {0x40100000, 0x40800000}, {0x3fd00000, 0x3f000000}},
     {"HFMA2.MMA R8, -RZ, RZ, 1.875, 4.76837158203125e-07; HADD2.F32 R9, -RZ, R4.H1_H1", {0xc0003c00}, {0x3f800008, 0xc0000000}},
     {"HFMA2 R8, R4.H0_H0, 2, 3, -R4.H1_H1; HMUL2.BF16_V2 R9, R5, -2, 0.5", {0x3c004000, 0x3f804000}, {0x42004500, 0xc0003f80}},
+    {"HFMA2 R8, R4.H1_H1, R5.H0_NH1, RZ", {0x40000000, 0x42003c00}, {0x4000c600}},
     {"HSETP2.LT.AND P0, P1, R4, R5, PT" P0_IN_R8 P1_IN_R9, {0x40003c00, 0x3c004000}, {1, 0}},
     {"F2FP.F16.F32.PACK_AB R8, R4, R5; I2F.S16 R9, R6.H1", {0x3f800000, 0xc0000000, 0xfffe0001}, {0x3c00c000, 0xc0000000}},
     {"I2IP.U8.S32.SAT R8, R4, R5, R6; F2I.FLOOR.NTZ R9, R7", {300, ~0u, 0xabcd1234, 0xbf000000}, {0x1234ff00, ~0u}},
@@ -101,6 +103,9 @@ static const struct {
     {SPLIT "MOV R10, 0xffffffff; @P0 BRA `(.L_1); WARPSYNC.COLLECTIVE R10, `(.L_2); SHFL.IDX PT, R8, R0, 0x3, 0x1f;"
            "ENDCOLLECTIVE; BRA `(.L_2); .L_1:; WARPSYNC.COLLECTIVE R10, `(.L_2); SHFL.IDX PT, R8, R0, 0x1d, 0x1f;"
            "ENDCOLLECTIVE; .L_2:", 29, 0, 3},
+    /* An exclusive mask holds for one collective only. */
+    {SPLIT "MOV R10, 0xffff; @!P0 MOV R10, 0xffff0000; WARPSYNC.EXCLUSIVE R10; MOV R10, RZ; VOTE.ANY R8, PT, PT;"
+           "WARPSYNC.ALL; REDUX.MAX UR6, R0; IADD3 R8, R8, UR6, RZ", 0xffff + 31, 0, 0xffff0000 + 31},
     {SPLIT "BAR.RED.POPC.DEFER_BLOCKING 0x0, P0; B2R.RESULT R8", 16, 0, 16},
 };
 // clang-format on
