@@ -53,7 +53,7 @@ ALWAYS_INLINE float quarter_sine(float turns)
     static const float series[] = {3.81995258f, -15.0946426f, 42.0586939f, -76.7058598f,
                                    81.6052493f, -41.3417022f, 6.28318531f};
     float sine = fabsf(turns) * POLYNOMIAL(turns * turns, series);
-    return copysignf((sine > 1) | (fabsf(turns) == 0.25f) ? 1 : sine, turns);
+    return copysignf(((sine > 1) | (fabsf(turns) == 0.25f)) ? 1 : sine, turns);
 }
 
 LANE_FUNCTION(SIN_TURNS)

@@ -66,16 +66,16 @@ ALWAYS_INLINE double f64_whole(double x, enum rounding mode)
 ALWAYS_INLINE word float_to_integer(struct operation o, word bits)
 {
     word highest = integer_highest(o.type), lowest = integer_lowest(o.type);
-    double past = 2 * (double)(highest / 2 + 1), least = (double)(signed_word)lowest;
+    double past = 2 * (double)((highest >> 1) + 1), least = (double)(signed_word)lowest;
     if (o.second_type != TYPE_F64 && bits_of(o.type) <= 32) {
         float whole = f32_whole(to_float(o.second_type, bits), o.round);
-        float inside = (whole >= (float)least) & (whole < (float)past) ? whole : 0;
+        float inside = ((whole >= (float)least) & (whole < (float)past)) ? whole : 0;
         word result = is_signed(o.type) ? (word)(int32_t)inside : (uint32_t)inside;
         result = whole < (float)least ? lowest : result;
         return whole >= (float)past ? highest : result;
     }
     double whole = f64_whole(to_double(o.second_type, bits), o.round);
-    double inside = (whole >= least) & (whole < past) ? whole : 0;
+    double inside = ((whole >= least) & (whole < past)) ? whole : 0;
     word result = o.type == TYPE_S32  ? (word)(int32_t)inside
                   : is_signed(o.type) ? (word)(int64_t)inside
                                       : (word)inside;

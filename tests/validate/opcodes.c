@@ -41,7 +41,7 @@ START_TEST(covers_every_operation_type_and_modifier)
     form_list forms = {0};
     struct error error;
     assert_ok(forms_list(&forms, &error), error);
-    for (enum op op = 0; op < OP_COUNT; op++) {
+    for (unsigned op = 0; op < OP_COUNT; op++) {
         bool computes =
             op_has(op, PURE) || (op_has(op, LOADS) && op_has(op, STORES) && op != OP_CP_ASYNC);
         if (!computes || op_has(op, INTERNAL))
