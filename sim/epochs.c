@@ -43,13 +43,18 @@ static bool begin(struct epochs *epochs, struct error *error)
     struct gpu *gpu = epochs->gpu;
     for (unsigned i = 0; i < epochs->count; i++) {
         if (!gpu->sms[i]) {
-            gpu->sms[i] = alloc_aligned(sizeof(struct sm));
+            gpu->sms[i] = SLAB_TAKE(&gpu->sm_storage, struct sm, 1);
             gpu->sms[i]->core.index = i;
             gpu->sms[i]->gpc = gpc_of(&gpu->settings, i);
         }
-        if (!sm_begin(gpu->sms[i], epochs->run, error))
-            return false;
     }
+    struct slab state = {0}, stacks = {0};
+    sm_begin(gpu->sms[0], epochs->run, &state, &stacks);
+    if (!slab_reset(&gpu->state, state.used * epochs->count, error) ||
+        !slab_reset(&gpu->stacks, stacks.used * epochs->count, error))
+        return false;
+    for (unsigned i = 0; i < epochs->count; i++)
+        sm_begin(gpu->sms[i], epochs->run, &gpu->state, &gpu->stacks);
     return true;
 }
 
@@ -245,6 +250,8 @@ bool epochs_run(struct gpu *gpu, struct run *run, struct launch_result *result, 
     epochs.busy = NEW_ARRAY(struct sm *, epochs.count);
     bool finished = run_epochs(&epochs, error);
     collect(&epochs);
+    for (unsigned i = 0; i < epochs.count; i++)
+        core_end(&gpu->sms[i]->core);
     free(epochs.busy);
     free(epochs.standstill.proofs);
     return finished;

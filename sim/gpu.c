@@ -31,6 +31,7 @@ struct gpu *gpu_create(const struct settings *settings, const struct run_options
     struct gpu *gpu = NEW(struct gpu);
     gpu->settings = *settings;
     gpu->options = *options;
+    gpu->stacks.sparse = true;
     gpu->width = vector_width_best();
     gpu->workers = workers_create(options->jobs);
     gpu->groups = workers_count(gpu->workers);
@@ -39,6 +40,7 @@ struct gpu *gpu_create(const struct settings *settings, const struct run_options
     if (!options->policy)
         gpu->options.policy = policy_find(settings->sm_policy, error);
     if (gpu->options.policy && read_policy_parameters(gpu, error) &&
+        slab_reset(&gpu->sm_storage, settings->sm_count * sizeof(struct sm), error) &&
         arena_create(&gpu->arena, settings->gpu_memory_bytes, error) &&
         l2_create(&gpu->l2, &gpu->settings, error))
         return gpu;
@@ -51,10 +53,11 @@ void gpu_destroy(struct gpu *gpu)
     if (!gpu)
         return;
     workers_destroy(gpu->workers);
-    for (unsigned i = 0; i < gpu->settings.sm_count && gpu->sms[i]; i++) {
-        sm_destroy(gpu->sms[i], &gpu->settings, gpu->groups);
-        free(gpu->sms[i]);
-    }
+    for (unsigned i = 0; i < gpu->settings.sm_count && gpu->sms[i]; i++)
+        sm_destroy(gpu->sms[i], gpu->groups);
+    slab_destroy(&gpu->sm_storage);
+    slab_destroy(&gpu->state);
+    slab_destroy(&gpu->stacks);
     for (unsigned group = 0; group < gpu->groups; group++)
         free(gpu->sorters[group].items.items);
     EACH_ITEM (loaded, gpu->modules)

@@ -33,6 +33,7 @@ struct gpu {
     struct arena arena;
     struct l2 l2;
     struct sm **sms; /* each made when it first gets a block */
+    struct slab sm_storage, state, stacks;
     struct workers *workers;
     unsigned groups;
     struct sorter *sorters;

@@ -20,6 +20,7 @@ core_sources += files(
   'loader.c',
   'memory/arena.c',
   'memory/journal.c',
+  'memory/slab.c',
   'occupancy.c',
   'policies.c',
   'policy/caws.c',

@@ -73,14 +73,30 @@ ALWAYS_INLINE bool locate(struct core *core, const struct step *step, enum actio
     return true;
 }
 
+/* Every lane has an offset that is in bounds, so all can be read, and the active ones kept. */
 ALWAYS_INLINE void gather_words(uint32_t *const *to, unsigned units, const char *memory,
-                                const row *offsets)
+                                const row *offsets, uint32_t lanes)
 {
-#pragma GCC unroll 8
-    EACH_LANE (lane) {
-        const char *from = memory + offsets->lane[lane];
+    uint32_t words[WARP_LANES * 4];
+    if (units == 1) {
+        VECTOR_LANES (lane)
+            words[lane] = *(const uint32_t *)(memory + offsets->lane[lane]);
+    } else {
+        EACH_LANE (lane)
+            memcpy(&words[lane * units], memory + offsets->lane[lane], units * sizeof *words);
+    }
+    row rows[4];
+    VECTOR_LANES (lane)
         for (unsigned i = 0; i < units; i++)
-            memcpy(&to[i][lane], from + i * sizeof(uint32_t), sizeof(uint32_t));
+            rows[i].lane[lane] = words[lane * units + i];
+    for (unsigned i = 0; i < units; i++) {
+        uint32_t *own = to[i];
+        if (lanes == UINT32_MAX) {
+            memcpy(own, &rows[i], sizeof(row));
+            continue;
+        }
+        VECTOR_LANES (lane)
+            own[lane] ^= (own[lane] ^ rows[i].lane[lane]) & lane_selected(lanes, lane);
     }
 }
 
@@ -93,7 +109,8 @@ ALWAYS_INLINE void gather(const struct core *core, const struct transfer *transf
     uint32_t *to[MAX_UNITS];
     for (unsigned i = 0; i < units; i++)
         to[i] = lanes_at(core, data[i]);
-    bool words = lanes == UINT32_MAX && unit == sizeof(uint32_t);
+    /* For a few lanes, a loop over just those is quicker. */
+    bool words = unit == sizeof(uint32_t) && bit_count(lanes) > 8;
     if (is_strided(offsets, lanes, 0)) {
         for (unsigned i = 0; i < units; i++) {
             const char *from = memory + offsets->lane[lowest_bit(lanes)] + i * unit;
@@ -103,12 +120,15 @@ ALWAYS_INLINE void gather(const struct core *core, const struct transfer *transf
             VECTOR_LANES (lane)
                 own[lane] ^= (own[lane] ^ value) & lane_selected(lanes, lane);
         }
-    } else if (words && units == 1 && is_strided(offsets, lanes, sizeof(uint32_t))) {
+    } else if (words && units == 1 && lanes == UINT32_MAX &&
+               is_strided(offsets, lanes, sizeof(uint32_t))) {
         memcpy(to[0], memory + offsets->lane[0], sizeof(row));
     } else if (words && units == 1) {
-        gather_words(to, 1, memory, offsets);
+        gather_words(to, 1, memory, offsets, lanes);
+    } else if (words && units == 2) {
+        gather_words(to, 2, memory, offsets, lanes);
     } else if (words && units == 4) {
-        gather_words(to, 4, memory, offsets);
+        gather_words(to, 4, memory, offsets, lanes);
     } else {
         for (unsigned i = 0; i < units; i++, memory += unit) {
             EACH_BIT (lane, lanes) {
@@ -183,8 +203,8 @@ ALWAYS_INLINE void access_shared(struct core *core, const struct step *step, enu
         scatter(core, transfer, transfer->data, transfer->units, access->region.memory,
                 &access->offsets, access->lanes);
     if (core->grid->timed)
-        core->demand.shared_wavefronts += bank_wavefronts(
-            access, core->grid->settings->shared_banks, lanes_in_a_pass(access, action == LOAD));
+        core->demand.shared_wavefronts +=
+            bank_wavefronts(core, access, core->grid->settings->shared_banks, action == LOAD);
 }
 
 ALWAYS_INLINE void add_touch(struct core *core, uint32_t first_line, const struct line_group *group,
@@ -346,10 +366,8 @@ ALWAYS_INLINE void access_global(struct core *core, const struct step *step, enu
 {
     struct line_group groups[WARP_LANES];
     unsigned count = group_by_line(&access->offsets, access->lanes, groups);
-    if (core->grid->timed && action != MODIFY && !step->transfer.passes_on) {
-        unsigned pass = lanes_in_a_pass(access, false);
-        core->demand.wavefronts += bank_wavefronts(access, WARP_LANES, pass);
-    }
+    if (core->grid->timed && action != MODIFY && !step->transfer.passes_on)
+        core->demand.wavefronts += bank_wavefronts(core, access, WARP_LANES, false);
     if (action == LOAD)
         load_global(core, step, access, groups, count);
     else if (action == STORE)
@@ -452,7 +470,7 @@ static void move_matrices(const struct row_op *op, const struct frame *frame, ui
     }
     if (core->grid->timed)
         core->demand.shared_wavefronts +=
-            bank_wavefronts(&access, core->grid->settings->shared_banks, SIDE);
+            bank_wavefronts(core, &access, core->grid->settings->shared_banks, false);
 }
 
 row_handler *VECTOR_NAME(access_handler)(const struct step *step)

@@ -83,23 +83,36 @@ ALWAYS_INLINE unsigned lanes_in_a_pass(const struct access *access, bool loads)
     return (loads && (!neighbours || !next_but_one) ? 2 : 1) * LINE_BYTES / access->width;
 }
 
-ALWAYS_INLINE unsigned bank_wavefronts(const struct access *access, unsigned banks, unsigned pass)
+static inline unsigned count_wavefronts(const struct access *access, unsigned banks, unsigned pass)
 {
-    /* Offsets that all lie within one turn of the banks cannot conflict. */
-    uint32_t lowest = UINT32_MAX, highest = 0;
-    EACH_LANE (lane) {
-        uint32_t offset = access->offsets.lane[lane];
-        lowest = offset < lowest ? offset : lowest;
-        highest = offset > highest ? offset : highest;
-    }
-    bool close =
-        highest / sizeof(uint32_t) - lowest / sizeof(uint32_t) < banks ||
-        (banks == WARP_LANES && is_strided(&access->offsets, access->lanes, access->width));
     unsigned wavefronts = 0;
     for (unsigned first = 0; first < WARP_LANES; first += pass)
-        wavefronts += close ? (access->lanes >> first & low_bits(pass)) != 0
-                            : busiest_bank(access, banks, first, pass, false);
+        wavefronts += busiest_bank(access, banks, first, pass, false);
     return wavefronts;
+}
+
+/* Moving every lane by the same number of words changes no conflict, so the count is remembered. */
+ALWAYS_INLINE unsigned bank_wavefronts(struct core *core, const struct access *access,
+                                       unsigned banks, bool pairs_merge)
+{
+    uint32_t origin = access->offsets.lane[0] & -(uint32_t)sizeof(uint32_t);
+    uint32_t kind = (access->width * (WARP_LANES + 1) + banks) * 2 + pairs_merge;
+    const uint32_t *offsets = access->offsets.lane;
+    uint32_t hash =
+        kind + access->lanes + offsets[1] + 3 * offsets[10] + 9 * offsets[31] - 13 * origin;
+    struct pattern *pattern =
+        &core->patterns[hash * UINT32_C(0x9e3779b1) / (UINT32_MAX / COUNT_OF(core->patterns) + 1)];
+    uint32_t differs = (pattern->kind ^ kind) | (pattern->lanes ^ access->lanes);
+    EACH_LANE (lane)
+        differs |= pattern->offsets.lane[lane] ^ (offsets[lane] - origin);
+    if (differs) {
+        VECTOR_LANES (lane)
+            pattern->offsets.lane[lane] = offsets[lane] - origin;
+        pattern->kind = kind;
+        pattern->lanes = access->lanes;
+        pattern->wavefronts = count_wavefronts(access, banks, lanes_in_a_pass(access, pairs_merge));
+    }
+    return pattern->wavefronts;
 }
 
 static inline void count_passes(const row *offsets, uint32_t lanes, bool on_floats,

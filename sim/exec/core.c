@@ -1,6 +1,5 @@
 #include "sim/exec/core.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "sim/exec/paths.h"
@@ -8,34 +7,26 @@
 /* Machine code may load a whole vector of which only the first element is in bounds. */
 enum { SHARED_SLACK = CACHE_LINE };
 
-bool core_begin(struct core *core, const struct grid *grid, struct error *error)
+bool core_begin(struct core *core, const struct grid *grid, struct slab *state, struct slab *stacks)
 {
-    if (!core->warps) {
-        core->warps = NEW_ARRAY(struct warp, grid->settings->sm_warps);
-        core->blocks = NEW_ARRAY(struct block, grid->settings->sm_blocks);
-    }
     uint64_t warps = (uint64_t)grid->blocks_per_sm * grid->warps;
-    uint64_t shared = round_up(grid->shared_end, CACHE_LINE) + SHARED_SLACK;
-    uint64_t local = (uint64_t)grid->local_bytes * WARP_LANES;
-    uint64_t needed = warps * (grid->program->warp_bytes + local) + grid->blocks_per_sm * shared;
-    if (needed > core->storage_bytes) {
-        pages_release(core->storage, core->storage_bytes);
-        core->storage = pages_reserve(needed);
-        core->storage_bytes = core->storage ? needed : 0;
-        if (!core->storage)
-            return error_set(error, ERROR_SYSTEM, "no memory for the %" PRIu64 " bytes of an SM",
-                             needed);
-    }
-    char *next = core->storage;
-    for (unsigned slot = 0; slot < warps; slot++, next += grid->program->warp_bytes)
-        core->warps[slot].state = next;
-    for (unsigned position = 0; position < grid->blocks_per_sm; position++, next += shared)
-        core->blocks[position].shared = next;
-    for (unsigned slot = 0; slot < warps; slot++, next += local) {
-        core->warps[slot].local = next;
-        free(core->warps[slot].suspended);
-        core->warps[slot].suspended = NULL;
-    }
+    uint64_t shared_bytes = round_up(grid->shared_end, CACHE_LINE) + SHARED_SLACK;
+    uint64_t local_bytes = (uint64_t)grid->local_bytes * WARP_LANES;
+    core->warps = SLAB_TAKE(state, struct warp, warps);
+    core->blocks = SLAB_TAKE(state, struct block, grid->blocks_per_sm);
+    struct path *paths = SLAB_TAKE(state, struct path, warps * WARP_LANES);
+    char *registers = slab_take(state, warps, grid->program->warp_bytes);
+    char *shared = slab_take(state, grid->blocks_per_sm, shared_bytes);
+    char *local = slab_take(stacks, warps, local_bytes);
+    if (!shared || !local)
+        return false;
+    for (unsigned slot = 0; slot < warps; slot++)
+        core->warps[slot] =
+            (struct warp){.state = registers + (size_t)slot * grid->program->warp_bytes,
+                          .local = local + slot * local_bytes,
+                          .paths = paths + (size_t)slot * WARP_LANES};
+    for (unsigned position = 0; position < grid->blocks_per_sm; position++)
+        core->blocks[position].shared = shared + position * shared_bytes;
     core->grid = grid;
     core->frame.area[AREA_POOL] = grid->pool;
     core->frame.area[AREA_SCRATCH] = (char *)core->scratch;
@@ -47,14 +38,15 @@ bool core_begin(struct core *core, const struct grid *grid, struct error *error)
     return true;
 }
 
-void core_destroy(struct core *core, const struct settings *settings)
+void core_end(struct core *core)
 {
-    for (unsigned slot = 0; core->warps && slot < settings->sm_warps; slot++)
+    for (unsigned slot = 0; slot < core->grid->blocks_per_sm * core->grid->warps; slot++)
         free(core->warps[slot].suspended);
-    pages_release(core->storage, core->storage_bytes);
+}
+
+void core_destroy(struct core *core)
+{
     journal_destroy(&core->journal);
-    free(core->warps);
-    free(core->blocks);
     free(core->output.items);
     free(core->heap_calls.items);
     free(core->demand.touches.items);

@@ -5,7 +5,7 @@
 #include "sim/exec/warp.h"
 #include "sim/gpu.h"
 #include "sim/memory/journal.h"
-#include "util/bits.h"
+#include "sim/memory/slab.h"
 
 /* What all SMs share during a launch. They only read it. */
 struct grid {
@@ -68,6 +68,12 @@ struct heap_call {
     bool frees;
 };
 
+/* The bank conflicts of one pattern of offsets, which kernels repeat endlessly. */
+struct pattern {
+    row offsets; /* from the first lane's word */
+    uint32_t lanes, kind, wavefronts;
+};
+
 struct core {
     struct frame frame; /* first, so that a handler can find the core from it */
     struct warp *warp;  /* whose slot is running */
@@ -84,12 +90,11 @@ struct core {
     uint64_t at_barrier; /* likewise */
     struct warp *warps;
     struct block *blocks;
-    char *storage; /* of registers, shared and local memory; kept between launches */
-    uint64_t storage_bytes;
     LIST(char) output;
     LIST(struct heap_call) heap_calls;
     bool faulted;
     struct error fault, later_fault;
+    struct pattern patterns[16];
     row scratch[SCRATCH_ROWS];
 };
 
@@ -128,9 +133,11 @@ static inline void lane_set_u64(const struct core *core, place at, unsigned lane
     lanes_at(core, at)[WARP_LANES + lane] = (uint32_t)(value >> 32);
 }
 
-/* Makes ready for a launch; false when the host has no memory for it. */
-bool core_begin(struct core *core, const struct grid *grid, struct error *error);
-void core_destroy(struct core *core, const struct settings *settings);
+/* Makes ready for a launch. Returns false, having only counted, while the slabs are too small. */
+bool core_begin(struct core *core, const struct grid *grid, struct slab *state,
+                struct slab *stacks);
+void core_end(struct core *core);
+void core_destroy(struct core *core);
 
 /* Puts a block of the grid in one of the SM's places for blocks. */
 struct block *core_start_block(struct core *core, unsigned position, uint64_t index);

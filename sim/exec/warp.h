@@ -48,7 +48,7 @@ struct suspended {
 };
 
 struct warp {
-    struct warpsim_warp seen; /* with `pc` and `active`: the path that is running */
+    _Alignas(64) struct warpsim_warp seen; /* with `pc` and `active`: the path that is running */
     char *state;
     uint32_t live;
     uint32_t ahead;       /* slots that have been computed and not yet issued */
@@ -59,5 +59,5 @@ struct warp {
     struct block *block;
     char *local;
     struct suspended *suspended;
-    struct path paths[WARP_LANES]; /* the last runnable one runs next */
+    struct path *paths; /* the last runnable one runs next */
 };

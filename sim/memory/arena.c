@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "util/bits.h"
+#include "sim/memory/slab.h"
 
 enum { ALIGNMENT = 512, HUGE_PAGE = 2 << 20, NARROWEST_GAP = 256 << 10, WIDEST_GAP = 16 << 20 };
 
@@ -16,32 +16,18 @@ enum { ALIGNMENT = 512, HUGE_PAGE = 2 << 20, NARROWEST_GAP = 256 << 10, WIDEST_G
 /* Asking for the same place in each run keeps pointers that a kernel stores the same too. */
 #define PREFERRED_BASE UINT64_C(0x7e0000000000)
 
-static void *map(void *hint, uint64_t size)
-{
-    void *pages = mmap(hint, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
-void *pages_reserve(uint64_t size)
-{
-    return map(NULL, size + 1);
-}
-
-void pages_release(void *pages, uint64_t size)
-{
-    if (pages)
-        munmap(pages, size + 1);
-}
-
 bool arena_create(struct arena *arena, uint64_t capacity, struct error *error)
 {
     *arena = (struct arena){.capacity = capacity, .next = WIDEST_GAP};
     /* Under a limit on address space, a smaller arena still serves most programs. */
     for (uint64_t size = MOST_RESERVED; size > 4 * WIDEST_GAP; size /= 2) {
-        arena->reserved = size;
-        if ((arena->base = map((void *)PREFERRED_BASE, size)))
+        void *base = mmap((void *)PREFERRED_BASE, size, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (base != MAP_FAILED) {
+            arena->base = base;
+            arena->reserved = size;
             return true;
+        }
     }
     return error_set(error, ERROR_SYSTEM, "cannot reserve address space for the GPU's memory");
 }
@@ -248,8 +234,7 @@ void arena_describe(const struct arena *arena, uint64_t address, uint64_t size, 
 
 struct arena_snapshot {
     struct arena arena;
-    char *contents;
-    uint64_t size;
+    struct slab contents;
 };
 
 /* Copies every buffer to or from one block; with no block, only measures them. */
@@ -276,15 +261,12 @@ static uint64_t transfer(const struct arena *arena, char *block, bool saving)
 
 struct arena_snapshot *arena_save(const struct arena *arena, struct error *error)
 {
-    uint64_t size = transfer(arena, NULL, true);
-    char *contents = pages_reserve(size);
-    if (!contents) {
-        error_set(error, ERROR_SYSTEM, "no memory for a copy of the GPU's %" PRIu64 " bytes", size);
+    struct slab contents = {.sparse = true};
+    if (!slab_reset(&contents, transfer(arena, NULL, true), error))
         return NULL;
-    }
-    transfer(arena, contents, true);
+    transfer(arena, contents.base, true);
     struct arena_snapshot *snapshot = NEW(struct arena_snapshot);
-    *snapshot = (struct arena_snapshot){*arena, contents, size};
+    *snapshot = (struct arena_snapshot){*arena, contents};
     snapshot->arena.buffers.items =
         alloc_copy(arena->buffers.items, arena->buffers.count * sizeof(struct buffer));
     snapshot->arena.buffers.capacity = arena->buffers.count;
@@ -298,7 +280,7 @@ void arena_restore(struct arena *arena, struct arena_snapshot *snapshot)
             wipe(buffer->start, buffer->size);
     free(arena->buffers.items);
     *arena = snapshot->arena;
-    transfer(arena, snapshot->contents, false);
-    pages_release(snapshot->contents, snapshot->size);
+    transfer(arena, snapshot->contents.base, false);
+    slab_destroy(&snapshot->contents);
     free(snapshot);
 }

@@ -50,7 +50,3 @@ void arena_describe(const struct arena *arena, uint64_t address, uint64_t size,
 /* The buffers and their contents, to undo a launch. Restoring frees the snapshot. */
 struct arena_snapshot *arena_save(const struct arena *arena, struct error *error);
 void arena_restore(struct arena *arena, struct arena_snapshot *snapshot);
-
-/* Zeroed pages that cost nothing until they are touched; NULL when the host refuses. */
-void *pages_reserve(uint64_t size);
-void pages_release(void *pages, uint64_t size);

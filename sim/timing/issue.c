@@ -94,37 +94,33 @@ ALWAYS_INLINE void charge_readiness(struct sm *sm, const struct scheduler *sched
     timing->charged = now + 1;
 }
 
-ALWAYS_INLINE void issue(struct sm *sm, struct scheduler *scheduler, unsigned slot)
+/* Nothing can tell that a run of pure slots is computed early, unless it uses a result that has yet
+ * to arrive. */
+ALWAYS_INLINE void pass_pure_slot(struct sm *sm, struct warp *warp)
+{
+    if (!warp->ahead) {
+        warp->ahead = warp->deferred ? 1 : sm->slots[warp->seen.pc].pure_slots;
+        core_select(&sm->core, warp);
+        core_compute(&sm->core, warp->ahead);
+    }
+    warp->ahead--;
+    warp->seen.pc++;
+}
+
+static __attribute__((noinline)) void complete_issue(struct sm *sm, struct scheduler *scheduler,
+                                                     unsigned slot)
 {
     struct core *core = &sm->core;
     struct warp *warp = &core->warps[slot];
     uint32_t pc = warp->seen.pc, active = warp->seen.active, pure = sm->slots[pc].pure_slots;
     const struct slot_plan *plan = &sm->plans[pc];
-    uint64_t now = core->now, bit = UINT64_C(1) << slot;
-    sm->ready &= ~bit;
-    sm->wants[plan->pipe] &= ~bit;
-    charge_readiness(sm, scheduler, slot, plan->pipe);
-    core->counters.thread_instructions += bit_count(active);
-    read_banks(scheduler, plan->bank_reads[scheduler->last == slot], now);
-    scheduler->last = slot;
-    scheduler->last_arrival = warp->seen.arrival;
-    warp->seen.issued++;
-    warp->seen.last_issue = sm->view.cycle + 1;
-    warp->seen.last_yield = plan->yields ? warp->seen.last_issue : warp->seen.last_yield;
-
+    uint64_t now = core->now;
+    sm->view.before_load &= ~(UINT64_C(1) << slot);
     core_select(core, warp);
-    if (!pure) {
+    if (pure)
+        pass_pure_slot(sm, warp);
+    else
         core_execute(core);
-    } else {
-        /* Nothing can tell that a run of pure slots is computed early, unless it uses a result
-         * that has yet to arrive. */
-        if (!warp->ahead) {
-            warp->ahead = warp->deferred ? 1 : pure;
-            core_compute(core, warp->ahead);
-        }
-        warp->ahead--;
-        warp->seen.pc++;
-    }
     if (plan->simple)
         use_pipe(scheduler, plan, now);
     else
@@ -135,16 +131,40 @@ ALWAYS_INLINE void issue(struct sm *sm, struct scheduler *scheduler, unsigned sl
         sm->run->policy->issued(sm_view(sm, scheduler - sm->schedulers), slot, pc,
                                 core->demand.taken, core->demand.target);
 
+    charge(sm, slot, STALL_WAIT, now + plan->stall);
     if (pure && !sm->slots[pc + 1].no_issue) {
-        charge(sm, slot, STALL_WAIT, now + plan->stall);
         schedule(sm, slot);
         return;
     }
-    core_skip_unissued(core);
-    charge(sm, slot, STALL_WAIT, now + plan->stall);
     proceed(sm, slot);
     if (core->released)
         release_from_barrier(sm);
+}
+
+ALWAYS_INLINE void issue(struct sm *sm, struct scheduler *scheduler, unsigned slot)
+{
+    struct warp *warp = &sm->core.warps[slot];
+    const struct slot_plan *plan = &sm->plans[warp->seen.pc];
+    uint64_t now = sm->core.now, bit = UINT64_C(1) << slot;
+    sm->ready &= ~bit;
+    sm->wants[plan->pipe] &= ~bit;
+    charge_readiness(sm, scheduler, slot, plan->pipe);
+    sm->core.counters.thread_instructions += bit_count(warp->seen.active);
+    read_banks(scheduler, plan->bank_reads[scheduler->last == slot], now);
+    scheduler->last = slot;
+    scheduler->last_arrival = warp->seen.arrival;
+    warp->seen.issued++;
+    warp->seen.last_issue = sm->view.cycle + 1;
+    warp->seen.last_yield = max_u64(warp->seen.last_yield, warp->seen.last_issue * plan->yields);
+    if (!plan->plain || unlikely(sm->watched)) {
+        complete_issue(sm, scheduler, slot);
+        return;
+    }
+    pass_pure_slot(sm, warp);
+    use_pipe(scheduler, plan, now);
+    sm->core.counters.stalls[STALL_WAIT] += plan->stall - 1;
+    sm->timing[slot].charged = now + plan->stall;
+    line_up(sm, slot, plan[1].pipe);
 }
 
 static __attribute__((noinline)) void reject_pick(struct sm *sm, unsigned slot, uint64_t eligible)
@@ -170,19 +190,15 @@ ALWAYS_INLINE uint64_t try_issue(struct sm *sm, unsigned index)
 {
     struct scheduler *scheduler = &sm->schedulers[index];
     uint64_t now = sm->core.now, eligible = sm->ready & scheduler->own, next = UINT64_MAX;
-    if (!eligible)
-        return next;
-    if (scheduler->dispatch.closed_until > now)
-        return scheduler->dispatch.closed_until;
     EACH_BIT (pipe, scheduler->closed) {
         uint64_t opens = scheduler->gates[pipe].closed_until;
-        bool closed = opens > now;
-        scheduler->closed &= ~((uint32_t)!closed << pipe);
-        eligible &= ~(sm->wants[pipe] & -(uint64_t)closed);
-        next = min_u64(next, opens | -(uint64_t)!closed);
+        uint64_t held = eligible & sm->wants[pipe] & -(uint64_t)(opens > now);
+        scheduler->closed &= ~((uint32_t)(opens <= now) << pipe);
+        eligible &= ~held;
+        next = min_u64(next, opens | -(uint64_t)!held);
     }
     if (!eligible)
-        return next;
+        return max_u64(next, scheduler->dispatch.closed_until);
     unsigned slot = sm->run->policy->pick(sm_view(sm, index), eligible);
     if (unlikely(slot >= WARPSIM_SLOTS || !(eligible >> slot & 1))) {
         reject_pick(sm, slot, eligible);
@@ -190,7 +206,8 @@ ALWAYS_INLINE uint64_t try_issue(struct sm *sm, unsigned index)
     }
     issue(sm, scheduler, slot);
     sm->last_issue = now;
-    return sm->ready & scheduler->own ? now + 1 : UINT64_MAX;
+    return max_u64(now + 1, scheduler->dispatch.closed_until) |
+           -(uint64_t) !(sm->ready & scheduler->own);
 }
 
 /* A trace says, cycle by cycle, why each ready warp did not issue. */
@@ -200,7 +217,7 @@ static __attribute__((noinline)) void trace_ready_warps(struct sm *sm,
     uint64_t now = sm->core.now;
     EACH_BIT (slot, sm->ready) {
         const struct scheduler *scheduler = &before[sm->timing[slot].scheduler];
-        enum pipe pipe = sm->plans[sm->core.warps[slot].seen.pc].pipe;
+        enum pipe pipe = sm->timing[slot].pipe;
         enum stall reason = scheduler->gates[pipe].closed_until > now ? throttle_of(pipe)
                             : scheduler->dispatch.closed_until > now  ? STALL_DISPATCH
                                                                       : STALL_NOT_SELECTED;
@@ -234,8 +251,12 @@ ALWAYS_INLINE void wake_warps(struct sm *sm, uint64_t at)
         EACH_BIT (slot, woken & ~changing) {
             struct warp_timing *timing = &sm->timing[slot];
             const struct scheduler *scheduler = &sm->schedulers[timing->scheduler];
-            timing->pipe_mark = closed_before(
-                &scheduler->gates[sm->plans[sm->core.warps[slot].seen.pc].pipe], sm->core.now);
+            timing->pipe_mark =
+                closed_before(&scheduler->gates[sm->timing[slot].pipe], sm->core.now);
+            sm->next_try[timing->scheduler] = min_u64(
+                sm->next_try[timing->scheduler],
+                max_u64(sm->core.now, max_u64(scheduler->dispatch.closed_until,
+                                              scheduler->gates[timing->pipe].closed_until)));
             timing->dispatch_mark = closed_before(&scheduler->dispatch, sm->core.now);
         }
         if (likely(!changing))
@@ -253,10 +274,35 @@ ALWAYS_INLINE uint64_t next_wake(const struct sm *sm, uint64_t at)
     return LONGEST_EPOCH;
 }
 
+ALWAYS_INLINE void prefetch(const void *start, size_t size)
+{
+    for (size_t byte = 0; byte < size; byte += CACHE_LINE)
+        __builtin_prefetch((const char *)start + byte);
+}
+
+/* The other SMs have pushed this one out of the host's caches. Asking for its warps all at once is
+ * far quicker than missing on each in turn. */
+static void prefetch_state(const struct sm *sm)
+{
+    const struct run *run = sm->run;
+    size_t token_bytes =
+        min_u64(run->plan->token_count, DEPENDENCE_COUNTERS) * sizeof(struct token);
+    for (unsigned i = 0; i < run->grid.settings->sm_schedulers; i++)
+        prefetch(&sm->schedulers[i], offsetof(struct scheduler, queues));
+    EACH_BIT (slot, sm->view.resident) {
+        if (sm->beyond >> slot & 1 && sm->wake[slot] >= run->grid.epoch_end)
+            continue;
+        prefetch(&sm->core.warps[slot], sizeof(struct warp));
+        prefetch(&sm->timing[slot], sizeof(struct warp_timing));
+        prefetch(sm->token_storage + slot * run->plan->token_count, token_bytes);
+    }
+}
+
 static void begin_epoch(struct sm *sm)
 {
     const struct grid *grid = &sm->run->grid;
     sm->core.now = grid->epoch_start;
+    prefetch_state(sm);
     uint64_t beyond = sm->beyond;
     sm->beyond = 0;
     EACH_BIT (slot, beyond)
@@ -290,6 +336,8 @@ void VECTOR_NAME(sm_run_timed)(struct sm *sm)
     const unsigned schedulers = grid->settings->sm_schedulers;
     const bool traced = sm->observed && sm->observer->traced;
     const uint64_t start = grid->epoch_start, end = grid->epoch_end;
+    uint64_t wheel[LONGEST_EPOCH] = {0};
+    sm->wheel = wheel;
     begin_epoch(sm);
     for (uint64_t now = start; now < end && !sm->core.faulted;) {
         sm->core.now = now;
@@ -297,15 +345,20 @@ void VECTOR_NAME(sm_run_timed)(struct sm *sm)
         struct scheduler before[MOST_SCHEDULERS];
         if (unlikely(traced))
             memcpy(before, sm->schedulers, schedulers * sizeof *before);
-        uint64_t next = UINT64_MAX;
+        uint64_t due = 0, next = start + LONGEST_EPOCH;
         for (unsigned index = 0; index < schedulers; index++)
-            next = min_u64(next, try_issue(sm, index));
+            due |= (uint64_t)(sm->next_try[index] <= now) << index;
+        EACH_BIT (index, due)
+            sm->next_try[index] = try_issue(sm, index);
+        for (unsigned index = 0; index < schedulers; index++)
+            next = min_u64(next, sm->next_try[index]);
         if (unlikely(traced) && sm->ready) {
             trace_ready_warps(sm, before);
             next = now + 1;
         }
         now = next == now + 1 ? next : min_u64(next, start + next_wake(sm, now - start));
     }
+    sm->wheel = NULL;
     sm->core.counters.warp_instructions = sm->core.counters.stalls[STALL_SELECTED];
     sm_post(sm);
 }

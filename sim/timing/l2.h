@@ -43,8 +43,7 @@ struct l2 {
     double sector_cycles, link_cycles;
     unsigned dirty_ways, partial_ways;
     struct l2_unit *units;
-    struct l2_set *all_sets;
-    uint64_t set_bytes;
+    struct slab all_sets;
 };
 
 bool l2_create(struct l2 *l2, const struct settings *settings, struct error *error);

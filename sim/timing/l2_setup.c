@@ -1,6 +1,5 @@
 /* Making, emptying and copying L2. */
 #include <string.h>
-#include <sys/mman.h>
 
 #include "sim/timing/l2.h"
 
@@ -19,13 +18,12 @@ bool l2_create(struct l2 *l2, const struct settings *settings, struct error *err
     };
     l2->unit_reciprocal = UINT64_MAX / l2->unit_count;
     l2->units = alloc_aligned(l2->unit_count * sizeof(struct l2_unit));
-    l2->set_bytes = (uint64_t)slices * l2->sets * sizeof(struct l2_set);
-    if (!(l2->all_sets = pages_reserve(l2->set_bytes)))
-        return error_set(error, ERROR_SYSTEM, "no memory for the tags of L2");
+    if (!slab_reset(&l2->all_sets, (uint64_t)slices * l2->sets * sizeof(struct l2_set), error))
+        return false;
     for (uint32_t i = 0; i < slices; i++) {
         struct slice *slice = &l2->units[i / partitions].slices[i % partitions];
         double interval = (double)settings->dram_refresh_interval;
-        slice->sets = l2->all_sets + (size_t)i * l2->sets;
+        slice->sets = SLAB_TAKE(&l2->all_sets, struct l2_set, l2->sets);
         slice->channel.next_refresh = interval ? interval * (i + 1) / slices : INFINITY;
     }
     return true;
@@ -33,18 +31,18 @@ bool l2_create(struct l2 *l2, const struct settings *settings, struct error *err
 
 void l2_destroy(struct l2 *l2)
 {
-    pages_release(l2->all_sets, l2->set_bytes);
+    slab_destroy(&l2->all_sets);
     free(l2->units);
 }
 
 void l2_empty(struct l2 *l2)
 {
-    madvise(l2->all_sets, l2->set_bytes, MADV_DONTNEED);
+    memset(l2->all_sets.base, 0, l2->all_sets.used);
 }
 
 void l2_copy(struct l2 *to, const struct l2 *from)
 {
-    memcpy(to->all_sets, from->all_sets, to->set_bytes);
+    memcpy(to->all_sets.base, from->all_sets.base, to->all_sets.used);
     for (uint32_t unit = 0; unit < to->unit_count; unit++) {
         struct l2_unit own = to->units[unit];
         to->units[unit] = from->units[unit];

@@ -255,6 +255,17 @@ struct plan *plan_create(const struct program *program, const struct settings *s
         planner.machine = slot < kernel->machine.count ? &kernel->machine.items[slot] : NULL;
         plan->slots[slot] = plan_slot(&planner);
     }
+    plan->code_fits = program_slots(program) / CODE_LINE_SLOTS <
+                      UINT64_C(1) << highest_bit(settings->icache_bytes / CODE_LINE_BYTES);
+    for (uint32_t slot = 0; slot + 1 < program_slots(program); slot++) {
+        const struct slot_plan *next = &plan->slots[slot + 1];
+        plan->slots[slot].plain = plan->slots[slot].simple &&
+                                  program->slots.items[slot].pure_slots &&
+                                  !program->slots.items[slot + 1].no_issue && !next->waits &&
+                                  !next->loads_global && next->history_wait == NO_HISTORY &&
+                                  (next->constant == NO_CONSTANT || next->pipe == PIPE_ADU) &&
+                                  (plan->code_fits || (slot + 1) % CODE_LINE_SLOTS);
+    }
     return plan;
 }
 

@@ -35,6 +35,7 @@ enum {
     NO_CONSTANT = -1,
     NO_HISTORY = 0xff,
     HISTORY_LENGTH = 64,
+    CODE_LINE_BYTES = 128,
     CODE_LINE_SLOTS = 8
 };
 
@@ -51,7 +52,8 @@ struct slot_plan {
     bool two_passes; /* it holds the dispatch port for a second cycle */
     bool yields, invalidates, loads_global;
     uint8_t history_set, history_wait, history_level;
-    bool simple;                           /* none of the rarer fields apply */
+    bool simple; /* none of the rarer fields apply */
+    bool plain;  /* it is simple and pure, and the next slot waits for nothing but its stall */
     uint8_t bank_reads[2][REGISTER_BANKS]; /* without and with operands kept from the slot before */
     uint16_t latency;
     float interval;
@@ -61,6 +63,7 @@ struct slot_plan {
 struct plan {
     struct slot_plan *slots;
     LIST(uint32_t) tokens;
+    bool code_fits;         /* in the instruction cache */
     uint32_t token_count;   /* for each warp, histories included */
     uint32_t first_history; /* the token at which they begin */
 };

@@ -4,22 +4,18 @@
 #include "sim/timing/observer.h"
 
 enum {
-    CODE_LINE_BYTES = 128,
     CONSTANT_LINE_BYTES = 64,
     CONSTANT_LINES_BEHIND = 256,
     /* Lines of L1 that misses can never hold. */
     SPARE_LINES = 32,
-    /* Requests that the slots of one cycle can make after the credits have run out. */
-    MOST_TOUCHES = 2047,
+    /* Requests that one slot can make after the credits have run out. */
+    MOST_TOUCHES = MAX_UNITS * WARP_LANES,
 };
 
-static void small_cache_begin(struct small_cache *cache, uint64_t lines, bool empties)
+static struct small_cache small_cache_take(struct slab *state, uint64_t lines)
 {
     lines = UINT64_C(1) << highest_bit(max_u64(lines, 1));
-    if (!cache->lines)
-        *cache = (struct small_cache){NEW_ARRAY(struct small_line, lines), lines - 1};
-    else if (empties)
-        memset(cache->lines, 0, lines * sizeof *cache->lines);
+    return (struct small_cache){SLAB_TAKE(state, struct small_line, lines), lines - 1};
 }
 
 void l1_empty(struct l1 *l1)
@@ -27,80 +23,82 @@ void l1_empty(struct l1 *l1)
     memset(l1->sets, 0, l1->set_count * sizeof *l1->sets);
 }
 
-static void l1_begin(struct l1 *l1, const struct run *run)
+static struct l1 l1_take(struct slab *state, const struct run *run)
 {
     const struct settings *settings = run->grid.settings;
     uint64_t bytes =
         settings->l1_bytes - min_u64(run->occupancy.carveout_bytes, settings->l1_bytes);
     uint64_t lines = bytes / LINE_BYTES;
-    uint32_t ring_size = 2u << highest_bit(2 * settings->l1_requests + MOST_TOUCHES);
-    *l1 = (struct l1){
-        .sets = l1->sets ? l1->sets
-                         : alloc_aligned((settings->l1_bytes / LINE_BYTES / WAYS + 1) *
-                                         sizeof *l1->sets),
+    struct l1 l1 = {
         .set_count = lines / WAYS,
-        .credits = lines > 2 * SPARE_LINES ? min_u64(settings->l1_requests, lines - SPARE_LINES)
-                                           : min_u64(settings->l1_requests, SPARE_LINES),
-        .ring = l1->ring ? l1->ring : NEW_ARRAY(struct l1_request, ring_size),
-        .ring_mask = ring_size - 1,
-        .writes = l1->writes ? l1->writes : NEW_ARRAY(uint32_t, settings->l1_writes),
-        .links = l1->links ? l1->links : NEW_ARRAY(struct link, 2 * (size_t)ring_size),
-        .link_mask = 2 * ring_size - 1,
+        .credits = min_u64(settings->l1_requests, max_u64(lines, 2 * SPARE_LINES) - SPARE_LINES),
         .read_cycles = SECTOR_BYTES / settings->l1_read_bytes,
         .write_cycles = SECTOR_BYTES / settings->l1_write_bytes,
         .translated = !run->cold,
     };
-    memset(l1->writes, 0, settings->l1_writes * sizeof *l1->writes);
-    l1_empty(l1);
+    l1.sets = SLAB_TAKE(state, struct cache_set, l1.set_count);
+    l1.writes = SLAB_TAKE(state, uint32_t, settings->l1_writes);
+    return l1;
 }
 
-static void begin_timing(struct sm *sm)
+static void take_rings(struct l1 *l1, struct slab *state, const struct settings *settings)
 {
-    const struct run *run = sm->run;
+    uint32_t size = 2u << highest_bit(2 * l1->credits + settings->sm_schedulers * MOST_TOUCHES - 1);
+    l1->ring = SLAB_TAKE(state, struct l1_request, size);
+    l1->ring_mask = size - 1;
+    l1->links = SLAB_TAKE(state, struct link, 2 * (size_t)size);
+    l1->link_mask = 2 * size - 1;
+}
+
+static bool begin_timing(struct sm *sm, const struct run *run, struct slab *state)
+{
     const struct settings *settings = run->grid.settings;
-    const struct warpsim_policy *policy = run->policy;
-    size_t state_size = round_up(policy->state_size, CACHE_LINE);
-    free(sm->policy_storage);
-    sm->policy_storage =
-        alloc_aligned(state_size * settings->sm_schedulers + policy->sm_state_size);
+    size_t state_size = round_up(run->policy->state_size, CACHE_LINE);
+    char *policy_storage =
+        slab_take(state, 1, state_size * settings->sm_schedulers + run->policy->sm_state_size);
+    sm->l1 = l1_take(state, run);
+    sm->code = small_cache_take(state, settings->icache_bytes / CODE_LINE_BYTES);
+    sm->constants = small_cache_take(state, settings->constant_bytes / CONSTANT_LINE_BYTES);
+    sm->constants_behind = small_cache_take(state, CONSTANT_LINES_BEHIND);
+    /* All that comes before the tokens starts at zero. */
+    sm->token_storage = SLAB_TAKE(state, struct token,
+                                  (size_t)run->plan->token_count * run->occupancy.warps_per_sm);
+    take_rings(&sm->l1, state, settings);
+    if (!sm->l1.links)
+        return false;
+    memset(policy_storage, 0, (char *)sm->token_storage - policy_storage);
     for (unsigned i = 0; i < settings->sm_schedulers; i++)
-        sm->schedulers[i] = (struct scheduler){.last = WARPSIM_NO_WARP,
-                                               .state = sm->policy_storage + i * state_size};
+        sm->schedulers[i] =
+            (struct scheduler){.last = WARPSIM_NO_WARP, .state = policy_storage + i * state_size};
     sm->view = (struct warpsim_view){
-        .sm_state = sm->policy_storage + state_size * settings->sm_schedulers,
+        .sm_state = policy_storage + state_size * settings->sm_schedulers,
         .parameters = run->policy_parameters,
-        .warps = (const char *)&sm->core.warps->seen,
+        .warps = (const char *)sm->core.warps,
         .warp_size = sizeof(struct warp),
     };
-    free(sm->token_storage);
-    sm->token_storage =
-        NEW_ARRAY(struct token, (size_t)run->plan->token_count * run->occupancy.warps_per_sm);
     sm->plans = run->plan->slots;
     sm->plan_tokens = run->plan->tokens.items;
     sm->ready = sm->starting = sm->leaving = sm->beyond = sm->parked = 0;
     sm->lsu_free = sm->adu_free = sm->barrier_free = 0;
-    memset(sm->wants, 0, sizeof sm->wants);
-    memset(sm->wheel, 0, sizeof sm->wheel);
+    memset(sm->next_try, UINT8_MAX, sizeof sm->next_try);
     memset(sm->wheel_used, 0, sizeof sm->wheel_used);
-    l1_begin(&sm->l1, run);
-    small_cache_begin(&sm->code, settings->icache_bytes / CODE_LINE_BYTES, true);
-    small_cache_begin(&sm->constants, settings->constant_bytes / CONSTANT_LINE_BYTES, true);
-    small_cache_begin(&sm->constants_behind, CONSTANT_LINES_BEHIND, true);
+    memset(sm->wants, 0, sizeof sm->wants);
     /* The launch brings in the start of the code. */
     for (uint32_t line = 0; line <= sm->code.mask; line++)
         sm->code.lines[line].line = line + 1;
+    return true;
 }
 
-bool sm_begin(struct sm *sm, const struct run *run, struct error *error)
+bool sm_begin(struct sm *sm, const struct run *run, struct slab *state, struct slab *stacks)
 {
-    if (!core_begin(&sm->core, &run->grid, error))
+    sm->l1 = (struct l1){0};
+    bool has_room = core_begin(&sm->core, &run->grid, state, stacks);
+    if ((run->grid.timed && !begin_timing(sm, run, state)) || !has_room)
         return false;
     sm->run = run;
     sm->slots = run->grid.program->slots.items;
     sm->occupied = sm->blocks_started = sm->warps_started = sm->blocks_done = 0;
     sm->last_cycle = sm->last_issue = sm->core.now = run->first_cycle;
-    sm->l1.answered = sm->l1.sent = sm->l1.scheduled = sm->l1.made = 0;
-    sm->l1.links_resolved = sm->l1.links_made = 0;
     sm->has_mail = false;
     sm->view.resident = sm->next_turn = 0;
     if (!sm->outboxes)
@@ -113,26 +111,20 @@ bool sm_begin(struct sm *sm, const struct run *run, struct error *error)
     observer_free(sm->observer);
     sm->observer = observer_create(sm);
     sm->observed = sm->observer;
-    if (run->grid.timed)
-        begin_timing(sm);
+    sm->watched = sm->observed || run->policy->issued;
     return true;
 }
 
-void sm_destroy(struct sm *sm, const struct settings *settings, unsigned groups)
+void sm_destroy(struct sm *sm, unsigned groups)
 {
-    core_destroy(&sm->core, settings);
+    core_destroy(&sm->core);
     for (unsigned group = 0; sm->outboxes && group < groups; group++) {
         free(sm->outboxes[group].requests.items);
         free(sm->outboxes[group].entries.items);
     }
-    void *owned[] = {sm->outboxes,        sm->arrivals.items,
-                     sm->vacancies.items, sm->l1.sets,
-                     sm->l1.ring,         sm->l1.links,
-                     sm->l1.writes,       sm->code.lines,
-                     sm->constants.lines, sm->constants_behind.lines,
-                     sm->token_storage,   sm->policy_storage};
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
-        free(owned[i]);
+    free(sm->outboxes);
+    free(sm->arrivals.items);
+    free(sm->vacancies.items);
     observer_free(sm->observer);
 }
 
@@ -185,12 +177,13 @@ void sm_start_warp(struct sm *sm, unsigned slot)
     if (!sm->view.resident)
         sm->active_since = now;
     if (!sm->warps_started)
-        sm->code.lines[0].ready = now + run->grid.settings->icache_cold_cycles;
+        sm->code_arrives = now + run->grid.settings->icache_cold_cycles;
+    if (now < sm->code_arrives)
+        timing->hold = (struct token){sm->code_arrives, 0, STALL_NO_INSTRUCTION};
     sm->view.resident |= UINT64_C(1) << slot;
     seen->arrival = ++sm->warps_started;
     seen->started = now - run->first_cycle;
     timing->charged = now;
-    timing->code_line = UINT32_MAX;
     if (run->policy->warp_started)
         run->policy->warp_started(sm_view(sm, timing->scheduler), slot);
 }

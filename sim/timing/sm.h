@@ -15,15 +15,16 @@ struct token {
 };
 
 struct warp_timing {
-    uint64_t charged;                  /* its cycles before this have their reasons */
-    uint64_t pipe_mark, dispatch_mark; /* the blocked cycles of each when it became ready */
+    _Alignas(CACHE_LINE) uint64_t charged; /* its cycles before this have their reasons */
+    uint64_t pipe_mark, dispatch_mark;     /* the blocked cycles of each when it became ready */
     struct token *tokens;
+    uint8_t scheduler;
+    enum pipe pipe; /* of its next slot */
+    uint32_t code_line;
     struct token hold;              /* what it waits for before anything else */
     uint64_t loads_done;            /* global loads finish in order */
     uint64_t last_access;           /* when its latest memory instruction left the queue */
     uint32_t last_read, last_write; /* links */
-    uint32_t code_line;
-    uint8_t scheduler;
     uint8_t history_heads[DEPENDENCE_COUNTERS];
 };
 
@@ -33,8 +34,7 @@ struct gate {
 };
 
 struct scheduler {
-    uint64_t own;
-    uint64_t next_try;
+    _Alignas(CACHE_LINE) uint64_t own;
     uint32_t closed; /* pipes whose gates may be closed */
     unsigned last;
     uint64_t last_arrival;
@@ -106,14 +106,17 @@ struct sm {
     const struct slot_plan *plans;
     const uint32_t *plan_tokens;
     bool observed;
+    bool watched; /* observed, or its policy wants to hear of each issue */
 
     /* Each of these is a mask of warp slots. */
     uint64_t ready;
-    uint64_t starting, leaving; /* their next wake-up is that, and no issue */
-    uint64_t beyond;            /* they wake after this epoch */
-    uint64_t parked;            /* they wait for an answer that L2 has not given */
+    uint64_t starting, leaving;         /* their next wake-up is that, and no issue */
+    uint64_t beyond;                    /* they wake after this epoch */
+    uint64_t parked;                    /* they wait for an answer that L2 has not given */
+    uint64_t next_try[MOST_SCHEDULERS]; /* the first cycle in which each might issue */
     uint64_t wants[PIPE_COUNT];
-    uint64_t wheel_used[LONGEST_EPOCH / 64], wheel[LONGEST_EPOCH];
+    uint64_t wheel_used[LONGEST_EPOCH / 64];
+    uint64_t *wheel; /* who wakes in each cycle of the epoch; it lasts only as long */
     uint64_t wake[WARPSIM_SLOTS];
     struct warp_timing timing[WARPSIM_SLOTS];
     struct warpsim_view view;
@@ -128,13 +131,12 @@ struct sm {
     uint64_t occupied;  /* block positions */
 
     uint64_t blocks_started, warps_started, blocks_done;
-    uint64_t active_since, last_cycle, last_issue;
+    uint64_t code_arrives, active_since, last_cycle, last_issue;
     LIST(struct arrival) arrivals;
     LIST(struct vacancy) vacancies;
     struct outbox *outboxes;
     bool has_mail;
     struct token *token_storage;
-    char *policy_storage;
     struct observer *observer;
 };
 
@@ -156,8 +158,9 @@ struct run {
     bool profiling;
 };
 
-bool sm_begin(struct sm *sm, const struct run *run, struct error *error);
-void sm_destroy(struct sm *sm, const struct settings *settings, unsigned groups);
+/* Like core_begin. */
+bool sm_begin(struct sm *sm, const struct run *run, struct slab *state, struct slab *stacks);
+void sm_destroy(struct sm *sm, unsigned groups);
 
 /* Whether the SM has anything to do in the coming epoch. */
 static inline bool sm_is_busy(const struct sm *sm)

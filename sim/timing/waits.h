@@ -57,6 +57,13 @@ ALWAYS_INLINE bool await(struct sm *sm, unsigned slot, struct token token)
     return true;
 }
 
+ALWAYS_INLINE void line_up(struct sm *sm, unsigned slot, enum pipe pipe)
+{
+    sm->timing[slot].pipe = pipe;
+    sm->wants[pipe] |= UINT64_C(1) << slot;
+    sm_wake_at(sm, slot, sm->timing[slot].charged);
+}
+
 /* Sets the warp to wake when its next slot can issue, or parks it until L2 has answered. */
 ALWAYS_INLINE void schedule(struct sm *sm, unsigned slot)
 {
@@ -73,7 +80,7 @@ ALWAYS_INLINE void schedule(struct sm *sm, unsigned slot)
             return;
         }
     }
-    if (timing->code_line != pc / CODE_LINE_SLOTS) {
+    if (!sm->run->plan->code_fits && timing->code_line != pc / CODE_LINE_SLOTS) {
         timing->code_line = pc / CODE_LINE_SLOTS;
         charge(sm, slot, STALL_NO_INSTRUCTION,
                small_cache_read(&sm->code, timing->code_line,
@@ -87,8 +94,6 @@ ALWAYS_INLINE void schedule(struct sm *sm, unsigned slot)
         return;
     if (plan->constant != NO_CONSTANT && plan->pipe != PIPE_ADU)
         charge(sm, slot, STALL_CONSTANT_MISS, constant_ready(sm, plan->constant, timing->charged));
-    sm->wants[plan->pipe] |= bit;
-    sm->view.before_load =
-        plan->loads_global ? sm->view.before_load | bit : sm->view.before_load & ~bit;
-    sm_wake_at(sm, slot, timing->charged);
+    sm->view.before_load |= (uint64_t)plan->loads_global << slot;
+    line_up(sm, slot, plan->pipe);
 }
