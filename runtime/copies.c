@@ -201,7 +201,9 @@ WITH_ASYNC_FORM(cudaMemset3D, CALL, fill(layers(to, (struct cuda_position){0}), 
 API cuda_status cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes,
                                      size_t count)
 {
-    cuda_status status = CALL(require(to && from && sizes && count));
+    if (!to || !from || !sizes || !count)
+        return CALL(cudaErrorInvalidValue);
+    cuda_status status = cudaSuccess;
     for (size_t i = 0; status == cudaSuccess && i < count; i++)
         status = CALL(copy_1d(to[i], from[i], sizes[i], COPY_DEFAULT));
     return status;
