@@ -84,7 +84,7 @@ void generic_mma(const struct row_op *op, const struct frame *frame, uint32_t ac
 {
     struct operation o = op->operation;
     struct mma_shape shape = mma_shape_of(o);
-    word rows[MMA_MAX_ROWS][MMA_MAX_DEPTH], columns[MMA_COLUMNS][MMA_MAX_DEPTH];
+    word rows[MMA_MAX_ROWS][MMA_MAX_DEPTH] = {0}, columns[MMA_COLUMNS][MMA_MAX_DEPTH] = {0};
     read_factors(op, frame, rows, columns);
     row results[MAX_DESTINATIONS][2] = {0};
     for (unsigned m = 0; m < shape.rows; m++) {

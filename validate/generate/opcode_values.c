@@ -75,7 +75,7 @@ static uint64_t float_with_exponent(uint64_t *state, enum type type, int exponen
     if (field <= 0)
         fraction = shift_right(fraction | float_least_normal(type), 1 - field);
     field = field < 0 ? 0 : field > 2 * bias ? 2 * bias : field;
-    return (random_next(state) & top_bit(type)) | (uint64_t)field << format.fraction_bits |
+    return (random_next(state) & top_bit(type)) | (uint64_t)field * float_least_normal(type) |
            fraction;
 }
 
