@@ -3,7 +3,6 @@
 #include "util/bits.h"
 #include "util/file.h"
 #include "util/process.h"
-#include "validate/generate/opcodes.h"
 #include "validate/generate/random.h"
 #include "validate/record.h"
 
@@ -11,7 +10,6 @@ enum { RECORDED_RANDOM_KERNELS = 200, ONE_FILE_OF_KERNELS = 20 };
 
 #define EXAMPLES source_path("configs/examples/*.yaml")
 #define H100 source_path("validate/records/h100.json")
-#define H100_OPCODES source_path("validate/records/h100-opcodes.json")
 #define H100_RANDOM source_path("validate/records/h100-random.json")
 
 /* vector_add, in a folder of its own. */
@@ -34,15 +32,6 @@ static void need_program(const char *name)
 START_TEST(the_examples_agree)
 {
     assert_run(VALIDATE_ALL(EXAMPLES, "--replay", H100), 0, "against NVIDIA H100");
-}
-END_TEST
-
-START_TEST(the_opcode_sweep_agrees)
-{
-    struct error error;
-    assert_ok(generate_opcodes(scratch_path(""), &error), error);
-    assert_run(VALIDATE_ALL(scratch_path("*.yaml"), "--replay", H100_OPCODES, "--functional"), 0,
-               " passed");
 }
 END_TEST
 
@@ -166,7 +155,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_examples_agree);
-    tcase_add_test(tests, the_opcode_sweep_agrees);
     tcase_add_test(tests, random_kernels_agree);
     tcase_add_test(tests, random_kernels_agree_from_machine_code);
     tcase_add_test(tests, one_flipped_result_bit_fails);

@@ -163,7 +163,8 @@ static const char *const conditions[] = {
     "setp.<lt/ge>." SIGN "32 c, $v, hash",
     "setp.<lt/ge/eq/ne>.u32 c, <thread/%laneid>, $n",
     "and.b32 t, thread, <1/2/8/32>; setp.eq.u32 c, t, 0",
-    "mov.pred c, $p",
+    /* Not on $p itself: ptxas 13.0 may keep what a branch shows of it past its next write. */
+    "selp.b32 t, hash, thread, $p; and.b32 t, t, 2; setp.eq.u32 c, t, 0",
 };
 
 /* What a source may be, by its letter, when it is not a variable. */
