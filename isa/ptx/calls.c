@@ -62,9 +62,9 @@ static bool send_arguments(struct body *body, const struct call_site *site,
                         TOKEN_TEXT(site->target.name), signature->params.count,
                         signature->results.count);
     unsigned link = LINK_ARGUMENTS;
-    for (size_t i = 0; i < site->results.count; i++)
-        if (passed_by_address(&signature->results.items[i]))
-            ptx_send(body, &site->results.items[i], &signature->results.items[i], &link);
+    EACH_ITEM (result, signature->results)
+        if (passed_by_address(result))
+            ptx_send(body, &site->results.items[result - signature->results.items], result, &link);
     for (size_t i = 0; i < site->arguments.count; i++)
         ptx_send(body, &site->arguments.items[i], &signature->params.items[i], &link);
     return !body->lexer.failed;
@@ -75,9 +75,10 @@ static void receive_results(struct body *body, const struct call_site *site,
 {
     ptx_free_slot(body);
     unsigned link = LINK_ARGUMENTS;
-    for (size_t i = 0; i < site->results.count; i++)
-        if (!passed_by_address(&signature->results.items[i]))
-            ptx_receive(body, &site->results.items[i], &signature->results.items[i], &link);
+    EACH_ITEM (result, signature->results)
+        if (!passed_by_address(result))
+            ptx_receive(body, &site->results.items[result - signature->results.items], result,
+                        &link);
 }
 
 static void call_builtin(struct body *body, enum op op, struct call_shape shape)

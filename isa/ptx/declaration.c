@@ -13,7 +13,7 @@ bool ptx_at_declaration(const struct lexer *lexer)
 
 static enum space space_of(struct token directive)
 {
-    for (enum space space = SPACE_GLOBAL; space < SPACE_COUNT; space++)
+    for (unsigned space = SPACE_GLOBAL; space < SPACE_COUNT; space++)
         if (token_is((struct token){.text = directive.text + 1, directive.length - 1},
                      space_names[space]))
             return space;

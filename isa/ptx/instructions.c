@@ -186,7 +186,7 @@ static const struct family *family_of(struct token name)
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (ptx_listed(families[i].names, name))
             return &families[i];
-    for (enum op op = 0; op < OP_COUNT; op++)
+    for (unsigned op = 0; op < OP_COUNT; op++)
         if (is_ptx_operation(op) && token_is(name, op_table[op].name))
             return &plain;
     return NULL;

@@ -33,7 +33,7 @@ static void fail_unknown(struct body *body, const char *what, struct token name)
     }
     char *wanted = text_format("%.*s", TOKEN_TEXT(name));
     struct nearest nearest = {.wanted = wanted};
-    for (enum special special = 0; special < SPECIAL_SHARED_WINDOW; special++)
+    for (unsigned special = 0; special < SPECIAL_SHARED_WINDOW; special++)
         nearest_offer(&nearest, special_table[special].name);
     EACH_ITEM (candidate, known)
         nearest_offer(&nearest, *candidate);

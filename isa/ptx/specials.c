@@ -63,7 +63,7 @@ static struct operand reserved_shared(struct body *body)
 
 bool ptx_special(struct body *body, struct token name, struct operand *value)
 {
-    for (enum special special = 0; special < SPECIAL_SHARED_WINDOW; special++) {
+    for (unsigned special = 0; special < SPECIAL_SHARED_WINDOW; special++) {
         if (token_is(name, special_table[special].name)) {
             *value = operand_special(special);
             return true;

@@ -105,7 +105,7 @@ START_TEST(refuses_deep_nesting)
     memset(memset(body, '{', DEPTH) + DEPTH, '}', DEPTH);
     assert_contains(snippet_run("", body).error.message, "nested more than");
     memset(body, '(', 2 * DEPTH);
-    memcpy(body, "neg.s32 r,", 10);
+    *stpcpy(body, "neg.s32 r,") = '(';
     assert_contains(snippet_run("", body).error.message, "nested more than");
     free(body);
 }
