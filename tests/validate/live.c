@@ -91,8 +91,7 @@ END_TEST
 START_TEST(goes_on_after_a_fault_and_a_timeout)
 {
     const char *faults = config_of("faults", "st.global.u32 [out + 256], 1\n");
-    const char *hangs = config_of("hangs", "again: ld.volatile.global.u32 x, [out]\n"
-                                           "setp.eq.u32 unset, x, 0\n@unset bra again\n");
+    const char *hangs = config_of("hangs", "again: red.global.add.u32 [out], 1\nbra again\n");
     const char *junit = scratch_path("out.xml");
     setenv("MOCK_SMS", "2", true);
     struct run run = VALIDATE(faults, hangs, triple_config(""), "--no-profile", "--jobs", "1",
