@@ -1,0 +1,100 @@
+"""The CUDA programs in corpus/: building them, their records, and running them in warpsim."""
+
+import hashlib
+import json
+import math
+import os
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+CORPUS = ROOT / "corpus"
+UNSEEN = CORPUS / "unseen"
+BUILT = (
+    Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    / "warpsim"
+    / "corpus"
+)
+NVCC = ["nvcc", "-O3", "-std=c++17", "-arch=sm_90", "-cudart", "shared", "-lineinfo"]
+
+Json = dict[str, Any]
+
+
+def build(source: Path) -> Path:
+    content = hashlib.sha256(source.read_bytes() + (CORPUS / "corpus.h").read_bytes())
+    program = BUILT / f"{source.stem}-{content.hexdigest()[:12]}"
+    if not program.exists():
+        BUILT.mkdir(parents=True, exist_ok=True)
+        partial = program.with_suffix(f".{os.getpid()}")
+        subprocess.run([*NVCC, "-I", CORPUS, source, "-o", partial], check=True)
+        partial.rename(program)
+    return program
+
+
+def records(folder: Path, gpu: str) -> dict[str, Json]:
+    programs: dict[str, Json] = json.loads((folder / f"{gpu}.json").read_text())[
+        "programs"
+    ]
+    return programs
+
+
+def same_line(got: str, want: str) -> bool:
+    """A line that starts with `close` holds approximate results: see corpus.h."""
+    if not want.startswith("close "):
+        return got == want
+    ours, theirs = got.split(), want.split()
+    return (
+        len(ours) == len(theirs)
+        and ours[:2] == theirs[:2]
+        and all(
+            math.isclose(float(a), float(b), rel_tol=1e-4)
+            for a, b in zip(ours[2:], theirs[2:])
+        )
+    )
+
+
+@dataclass
+class Run:
+    launches: list[Json]
+    cpu_seconds: float
+    wall_seconds: float
+    peak_bytes: int
+
+
+def simulate(warpsim: Path, source: Path, record: Json, options: list[str]) -> Run:
+    """Runs a program's machine code with cold caches, and checks its output against the card's."""
+    program = build(source)
+    with tempfile.TemporaryDirectory() as folder:
+        report, out, err = (
+            Path(folder) / name for name in ("report.json", "out", "err")
+        )
+        command = [
+            warpsim.resolve(),
+            "exec",
+            "--isa",
+            "sass",
+            "--cold",
+            *options,
+            "--json",
+            report,
+        ]
+        start = time.monotonic()
+        with out.open("w") as stdout, err.open("w") as stderr:
+            child = subprocess.Popen(
+                [*map(str, command), "--", program], stdout=stdout, stderr=stderr
+            )
+            _, child.returncode, usage = os.wait4(child.pid, 0)
+        wall = time.monotonic() - start
+        if child.returncode:
+            raise SystemExit(f"{source.stem}: {err.read_text()}")
+        lines = out.read_text().splitlines()
+        if len(lines) != len(record["output"]) or not all(
+            map(same_line, lines, record["output"])
+        ):
+            raise SystemExit(f"{source.stem}: its output is not the card's")
+        launches = json.loads(report.read_text())["launches"]
+    return Run(launches, usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss * 1024)
