@@ -110,9 +110,10 @@ static void lift_insn(struct lifter *lifter, const struct listed_insn *listed)
         finish_slots(lifter);
     }
 
-    /* What runs after a jump is not what follows it. */
+    /* A mask that no collective has used does not outlast a jump, other than its own. */
     enum op last = kernel->insns.items[kernel->insns.count - 1].operation.op;
-    if (op_has(last, JUMPS | ENDS) || last == OP_BSYNC)
+    if ((op_has(last, JUMPS | ENDS) || last == OP_BSYNC) &&
+        strcmp(lifter->insn.mnemonic, "WARPSYNC") != 0)
         lifter->members = NOTHING;
 
     lifter->machine.address = kernel->targets.count * SASS_INSN_BYTES;

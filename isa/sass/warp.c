@@ -27,6 +27,18 @@ static struct operand members(struct lifter *lifter)
     return mask;
 }
 
+/* The lanes with another mask than the first lane's issue the instruction again. */
+static void admit_one_mask(struct lifter *lifter, struct operand mask)
+{
+    lifter->whole_warp = true;
+    struct operand first = COMPUTE(lifter, OPERATION(SHFL, TYPE_B32, .variant = VARIANT_BFLY), mask,
+                                   word(0), word(WARP_LANES - 1));
+    lifter->whole_warp = false;
+    guard_also(lifter,
+               COMPUTE(lifter, OPERATION(SETP, TYPE_U32, .compare = COMPARE_NE), mask, first));
+    EMIT(lifter, OPERATION(BRA), NOTHING, {OPERAND_LABEL, .value = lifter->listed->address});
+}
+
 void lift_warpsync(struct lifter *lifter)
 {
     guard_also(lifter, optional_predicate(lifter, 0));
@@ -36,6 +48,8 @@ void lift_warpsync(struct lifter *lifter)
         take_code_address(lifter, !all);
         lifter->members = mask;
         lifter->members_awaited = false;
+        if (mask.kind == OPERAND_REGISTER)
+            admit_one_mask(lifter, mask);
         return;
     }
     lifter->members =
