@@ -13,6 +13,9 @@ add_project_arguments(
   '-fno-semantic-interposition', '-Wno-missing-field-initializers',
   language: 'c',
 )
+if not get_option('wide_vectors')
+  add_project_arguments('-DPORTABLE_ONLY', language: 'c')
+endif
 
 includes = include_directories('.', 'include')
 libraries = [
@@ -37,14 +40,14 @@ subdir('sim')
 subdir('configs')
 
 vector_widths = {'portable': []}
-if host_machine.cpu_family() == 'x86_64'
+if get_option('wide_vectors') and host_machine.cpu_family() == 'x86_64'
   vector_widths += {
     'avx2': ['-march=x86-64-v3'],
     'avx512': ['-march=x86-64-v4', '-mprefer-vector-width=512'],
   }
 endif
 vector_objects = []
-foreach width, flags : vector_sources.length() > 0 ? vector_widths : {}
+foreach width, flags : vector_widths
   vector_objects += static_library('vector_' + width, vector_sources,
     c_args: ['-DVECTOR_WIDTH=' + width] + flags,
     include_directories: includes, gnu_symbol_visibility: 'hidden',

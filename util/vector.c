@@ -7,7 +7,7 @@ const char *const vector_width_names[VECTOR_WIDTHS] = {"portable", "avx2", "avx5
 
 static enum vector_width widest_supported(void)
 {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(PORTABLE_ONLY)
     if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd"))
         return VECTOR_AVX512;

@@ -17,7 +17,7 @@ enum vector_width vector_width_best(void);
 /* `type` is a function or object type with a one-word name. */
 #define VECTOR_DECLARE(type, name) extern type name##_portable, name##_avx2, name##_avx512
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(PORTABLE_ONLY)
 #define VECTOR_PICK(name, width)               \
     ((width) == VECTOR_AVX512 ? &name##_avx512 \
      : (width) == VECTOR_AVX2 ? &name##_avx2   \
