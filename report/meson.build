@@ -1,5 +1,6 @@
 front_sources += files(
   'comparison.c',
+  'csv.c',
   'json.c',
   'report.c',
   'table.c',
