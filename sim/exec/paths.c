@@ -235,7 +235,7 @@ void run_indirect_branch(const struct row_op *op, const struct frame *frame, uin
         EACH_BIT (lane, active)
             lanes |= (uint32_t)(addresses[lane] == address) << lane;
         active &= ~lanes;
-        /* Hardware serves one target, and the other lanes issue the instruction again. */
+        /* Assumed, from replays in the counters: the other targets' lanes issue it again. */
         if (active && program->kernel->isa == ISA_SASS) {
             uint32_t own = program->slot_of_insn.items[step_of(op)->insn];
             park(warp, (struct path){.pc = own, .lanes = active});
