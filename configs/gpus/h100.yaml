@@ -118,7 +118,6 @@ measured:
   match.latency: 30
   match.interval: 4
   shared.atomic_cycles: 1
-  dram.turnaround_cycles: 41.5
 
 assumed:
   sm.sfu_queue: 4
@@ -127,7 +126,6 @@ assumed:
   l2.link_bytes: 2150
   dram.refresh_interval: 7722
   dram.refresh_cycles: 400
-  dram.write_batch: 32
   policy.fair_from_minimum: false
   memory.latency: 1
   memory.interval: 1
@@ -140,4 +138,5 @@ assumed:
 
 fitted:
   l1.requests: 512
-  l1.writes: 128
+  dram.write_batch: 112
+  dram.turnaround_cycles: 145

@@ -17,7 +17,7 @@ measured:
   dram.write_gb_per_s: 4380
   dram.scattered_gb_per_s: 2580
   dram.latency: 255
-  dram.turnaround_cycles: 33
+  dram.turnaround_cycles: 115
 
 fitted:
   gpu.launch_cycles: 3100 # it varies with the host: 2,600 to 3,100 were seen

@@ -17,11 +17,15 @@ struct dram {
     unsigned access_sectors;
 };
 
+struct channel_time {
+    double bus, opening;
+};
+
 struct channel {
-    double bus_free;
+    struct channel_time free;
+    struct channel_time gathered; /* by the writes that wait */
     double next_refresh;
-    double gathered_cycles; /* of the writes that wait */
-    uint32_t gathered;
+    uint32_t writes;
     bool reading;
     uint32_t rows[OPEN_ROWS];
     uint64_t read_sectors, written_sectors;
@@ -56,63 +60,72 @@ static inline double later(double a, double b)
     return a > b ? a : b;
 }
 
-/* Takes the bus for some cycles; returns when that begins. */
-ALWAYS_INLINE double channel_occupy(const struct dram *dram, struct channel *channel, double now,
-                                    double cycles)
+/* Takes a resource for some cycles; returns when that begins. */
+ALWAYS_INLINE double occupy(double *free, double now, double cycles)
 {
-    double start = later(now, channel->bus_free);
-    if (unlikely(start >= channel->next_refresh)) {
-        double interval = (double)dram->settings->dram_refresh_interval;
-        double latest =
-            channel->next_refresh + floor((start - channel->next_refresh) / interval) * interval;
-        start = later(start, later(latest, channel->bus_free) +
-                                 (double)dram->settings->dram_refresh_cycles);
-        channel->next_refresh = latest + interval;
-    }
-    channel->bus_free = start + cycles;
+    double start = later(now, *free);
+    *free = start + cycles;
     return start;
 }
 
-ALWAYS_INLINE double channel_cycles(const struct dram *dram, struct channel *channel,
-                                    uint32_t row_number, double transfer)
+/* Rows open while the bus carries other data, so whichever is busier sets the pace. */
+ALWAYS_INLINE double channel_occupy(const struct dram *dram, struct channel *channel, double now,
+                                    struct channel_time work)
+{
+    double turn = later(now, later(channel->free.bus, channel->free.opening));
+    if (unlikely(turn >= channel->next_refresh)) {
+        double interval = (double)dram->settings->dram_refresh_interval;
+        double latest =
+            channel->next_refresh + floor((turn - channel->next_refresh) / interval) * interval;
+        occupy(&channel->free.bus, fmin(latest, now), (double)dram->settings->dram_refresh_cycles);
+        occupy(&channel->free.opening, fmin(latest, now),
+               (double)dram->settings->dram_refresh_cycles);
+        channel->next_refresh = latest + interval;
+    }
+    return later(occupy(&channel->free.bus, now, work.bus),
+                 occupy(&channel->free.opening, now, work.opening));
+}
+
+ALWAYS_INLINE void add_access(const struct dram *dram, struct channel *channel,
+                              struct channel_time *work, uint32_t row_number, uint8_t sectors,
+                              double sector_cycles)
 {
     uint32_t *open =
         &channel->rows[row_number * UINT32_C(0x9e3779b1) / (UINT32_MAX / OPEN_ROWS + 1)];
-    bool is_open = *open == row_number;
+    work->opening += *open == row_number ? 0 : dram->open_cycles;
+    work->bus += bit_count(dram_accessed(dram, sectors)) * sector_cycles;
     *open = row_number;
-    return is_open ? transfer : later(transfer, dram->open_cycles);
 }
 
 /* Returns when the read begins. */
 ALWAYS_INLINE double channel_read(const struct dram *dram, struct channel *channel, double now,
-                                  uint32_t row_number, unsigned sectors)
+                                  uint32_t row_number, uint8_t sectors)
 {
-    channel->read_sectors += sectors;
+    struct channel_time work = {0};
+    add_access(dram, channel, &work, row_number, sectors, dram->read_cycles);
+    channel->read_sectors += bit_count(sectors);
     channel->reading = true;
-    return channel_occupy(dram, channel, now,
-                          channel_cycles(dram, channel, row_number, sectors * dram->read_cycles));
+    return channel_occupy(dram, channel, now, work);
 }
 
-/* `filled` sectors are read first, since only parts of them are new. Returns when there is room
+/* The `filled` sectors are read first, since only parts of them are new. Returns when there is room
  * for the write among those that wait. */
 ALWAYS_INLINE double channel_write(const struct dram *dram, struct channel *channel, double now,
-                                   uint32_t row_number, unsigned sectors, unsigned filled)
+                                   uint32_t row_number, uint8_t sectors, uint8_t filled)
 {
-    channel->written_sectors += sectors;
-    channel->read_sectors += filled;
-    channel->gathered_cycles +=
-        channel_cycles(dram, channel, row_number, sectors * dram->write_cycles);
+    const struct settings *settings = dram->settings;
+    channel->written_sectors += bit_count(sectors);
+    channel->read_sectors += bit_count(filled);
+    add_access(dram, channel, &channel->gathered, row_number, sectors, dram->write_cycles);
     if (filled)
-        channel->gathered_cycles +=
-            channel_cycles(dram, channel, ~row_number, filled * dram->read_cycles);
-    double room = channel->bus_free -
-                  2 * (double)dram->settings->dram_write_batch * LINE_SECTORS * dram->write_cycles;
-    if (++channel->gathered >= dram->settings->dram_write_batch) {
-        channel_occupy(dram, channel, now,
-                       channel->gathered_cycles +
-                           (channel->reading ? dram->settings->dram_turnaround_cycles : 0));
-        channel->gathered = 0;
-        channel->gathered_cycles = 0;
+        add_access(dram, channel, &channel->gathered, ~row_number, filled, dram->read_cycles);
+    double two_batches = 2 * (double)settings->dram_write_batch * LINE_SECTORS * dram->write_cycles;
+    double room = later(channel->free.bus, channel->free.opening) - two_batches;
+    if (++channel->writes >= settings->dram_write_batch) {
+        channel->gathered.bus += channel->reading ? settings->dram_turnaround_cycles : 0;
+        channel_occupy(dram, channel, now, channel->gathered);
+        channel->gathered = (struct channel_time){0};
+        channel->writes = 0;
         channel->reading = false;
     }
     return later(now, room);

@@ -81,9 +81,13 @@ ALWAYS_INLINE void charge_readiness(struct sm *sm, const struct scheduler *sched
     uint64_t throttled = scheduler->gates[pipe].closed_cycles - timing->pipe_mark;
     uint64_t conflicted =
         min_u64(scheduler->dispatch.closed_cycles - timing->dispatch_mark, waited - throttled);
-    const enum stall reasons[] = {throttle_of(pipe), STALL_DISPATCH, STALL_NOT_SELECTED,
-                                  STALL_SELECTED};
-    const uint64_t cycles[] = {throttled, conflicted, waited - throttled - conflicted, 1};
+    uint64_t starved = pipe < PIPE_SHARED
+                           ? 0
+                           : min_u64(sm->starved.closed_cycles - timing->starved_mark, throttled);
+    const enum stall reasons[] = {starvation_of(pipe), throttle_of(pipe), STALL_DISPATCH,
+                                  STALL_NOT_SELECTED, STALL_SELECTED};
+    const uint64_t cycles[] = {starved, throttled - starved, conflicted,
+                               waited - throttled - conflicted, 1};
     for (unsigned i = 0; i < COUNT_OF(reasons); i++)
         sm->core.counters.stalls[reasons[i]] += cycles[i];
     if (unlikely(sm->observed)) {
@@ -218,9 +222,11 @@ static __attribute__((noinline)) void trace_ready_warps(struct sm *sm,
     EACH_BIT (slot, sm->ready) {
         const struct scheduler *scheduler = &before[sm->timing[slot].scheduler];
         enum pipe pipe = sm->timing[slot].pipe;
-        enum stall reason = scheduler->gates[pipe].closed_until > now ? throttle_of(pipe)
-                            : scheduler->dispatch.closed_until > now  ? STALL_DISPATCH
-                                                                      : STALL_NOT_SELECTED;
+        enum stall reason = pipe >= PIPE_SHARED && sm->starved.closed_until > now
+                                ? starvation_of(pipe)
+                            : scheduler->gates[pipe].closed_until > now ? throttle_of(pipe)
+                            : scheduler->dispatch.closed_until > now    ? STALL_DISPATCH
+                                                                        : STALL_NOT_SELECTED;
         observe_span(sm, slot, reason, now, now + 1);
     }
 }
@@ -257,6 +263,7 @@ ALWAYS_INLINE void wake_warps(struct sm *sm, uint64_t at)
                 sm->next_try[timing->scheduler],
                 max_u64(sm->core.now, max_u64(scheduler->dispatch.closed_until,
                                               scheduler->gates[timing->pipe].closed_until)));
+            timing->starved_mark = closed_before(&sm->starved, sm->core.now);
             timing->dispatch_mark = closed_before(&scheduler->dispatch, sm->core.now);
         }
         if (likely(!changing))

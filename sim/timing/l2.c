@@ -16,10 +16,10 @@ struct visit {
     double now;
 };
 
-/* The lines of a chunk share a set, so they are written back together, into one DRAM row. */
+/* Lines that DRAM keeps in one row share a set, so they are written back together. */
 ALWAYS_INLINE uint32_t set_of(const struct l2 *l2, uint32_t line)
 {
-    return set_index(l2_round(l2, line), l2->sets);
+    return set_index((l2_round(l2, line) * CHUNK_LINES + line % CHUNK_LINES) / ROW_LINES, l2->sets);
 }
 
 /* Of each two pages, one is in each partition. */
@@ -29,20 +29,13 @@ ALWAYS_INLINE unsigned home_of(const struct l2 *l2, uint32_t line)
            (l2->settings->l2_partitions - 1);
 }
 
-ALWAYS_INLINE double occupy(double *free, double now, double cycles)
-{
-    double start = later(now, *free);
-    *free = start + cycles;
-    return start;
-}
-
 ALWAYS_INLINE double write_back(const struct visit *visit, struct slice *slice, struct l2_set *set,
                                 unsigned way)
 {
     struct cache_set *tags = &set->tags;
     double accepted =
-        channel_write(&visit->l2->dram, &slice->channel, visit->now, tags->lines[way] / CHUNK_LINES,
-                      bit_count(tags->dirty[way]), bit_count(tags->owner[way]));
+        channel_write(&visit->l2->dram, &slice->channel, visit->now, tags->lines[way] / ROW_LINES,
+                      tags->dirty[way], tags->owner[way]);
     visit->unit->sectors += bit_count(tags->owner[way]);
     tags->valid[way] |= tags->owner[way];
     tags->dirty[way] = tags->owner[way] = 0;
@@ -104,7 +97,7 @@ ALWAYS_INLINE double fetch(const struct visit *visit, struct slice *home, struct
     const struct dram *dram = &visit->l2->dram;
     missing = dram_accessed(dram, missing) & ~tags->valid[way];
     ready = later(ready, channel_read(dram, &home->channel, visit->now,
-                                      visit->touch->line / CHUNK_LINES, bit_count(missing)) +
+                                      visit->touch->line / ROW_LINES, missing) +
                              (double)dram->settings->dram_latency);
     tags->valid[way] |= missing;
     tags->owner[way] &= ~missing;

@@ -7,7 +7,7 @@
 #include "sim/timing/cache.h"
 #include "sim/timing/dram.h"
 
-enum { MOST_PARTITIONS = 2, CHUNK_LINES = 2, PAGE_LINES = 32 };
+enum { MOST_PARTITIONS = 2, ROW_LINES = 2, CHUNK_LINES = 4, PAGE_LINES = 32 };
 
 /* One line's worth of traffic from an SM. */
 struct request {

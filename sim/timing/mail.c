@@ -25,18 +25,8 @@ void l1_schedule(struct sm *sm)
     struct l1 *l1 = &sm->l1;
     const struct settings *settings = sm->run->grid.settings;
     while (l1->scheduled < l1->made && l1->scheduled - l1->answered < l1->credits) {
-        struct l1_request *request = request_at(l1, l1->scheduled + 1);
+        struct l1_request *request = request_at(l1, ++l1->scheduled);
         const struct touch *touch = &request->touch;
-        if (sectors_out(touch)) {
-            uint32_t *earlier = &l1->writes[l1->next_write];
-            if (*earlier > l1->answered)
-                return;
-            if (*earlier && l1->made - *earlier <= l1->ring_mask)
-                request->time = max_u64(request->time, request_at(l1, *earlier)->time);
-            *earlier = l1->scheduled + 1;
-            l1->next_write = l1->next_write + 1 < settings->l1_writes ? l1->next_write + 1 : 0;
-        }
-        l1->scheduled++;
         if (unlikely(!l1->translated))
             l1->out_free = (double)(request->time + settings->l1_cold_cycles);
         l1->translated = true;

@@ -59,11 +59,20 @@ ALWAYS_INLINE void use_pipe(struct scheduler *scheduler, const struct slot_plan 
 /* Without credits, nothing passes the load/store unit until L2 has answered. */
 static inline void stop_lsu_if_starved(struct sm *sm, uint64_t from)
 {
-    for (unsigned i = 0;
-         sm->l1.scheduled != sm->l1.made && i < sm->run->grid.settings->sm_schedulers; i++) {
+    if (sm->l1.scheduled == sm->l1.made)
+        return;
+    close_gate(&sm->starved, from, sm->run->grid.epoch_end);
+    for (unsigned i = 0; i < sm->run->grid.settings->sm_schedulers; i++) {
         close_pipe(&sm->schedulers[i], PIPE_SHARED, from, sm->run->grid.epoch_end);
         close_pipe(&sm->schedulers[i], PIPE_GLOBAL, from, sm->run->grid.epoch_end);
     }
+}
+
+/* Hardware would have let the instruction into its queue, and the warp would wait for its result.
+ */
+static inline enum stall starvation_of(enum pipe pipe)
+{
+    return pipe == PIPE_GLOBAL ? STALL_LONG_SCOREBOARD : STALL_SHORT_SCOREBOARD;
 }
 
 ALWAYS_INLINE struct token use_adu(struct sm *sm, const struct slot_plan *plan, double *start)

@@ -37,7 +37,6 @@ static struct l1 l1_take(struct slab *state, const struct run *run)
         .translated = !run->cold,
     };
     l1.sets = SLAB_TAKE(state, struct cache_set, l1.set_count);
-    l1.writes = SLAB_TAKE(state, uint32_t, settings->l1_writes);
     return l1;
 }
 
@@ -79,6 +78,7 @@ static bool begin_timing(struct sm *sm, const struct run *run, struct slab *stat
     sm->plans = run->plan->slots;
     sm->plan_tokens = run->plan->tokens.items;
     sm->ready = sm->starting = sm->leaving = sm->beyond = sm->parked = 0;
+    sm->starved = (struct gate){0};
     sm->lsu_free = sm->adu_free = sm->barrier_free = 0;
     memset(sm->next_try, UINT8_MAX, sizeof sm->next_try);
     memset(sm->wheel_used, 0, sizeof sm->wheel_used);

@@ -16,7 +16,8 @@ struct token {
 
 struct warp_timing {
     _Alignas(CACHE_LINE) uint64_t charged; /* its cycles before this have their reasons */
-    uint64_t pipe_mark, dispatch_mark;     /* the blocked cycles of each when it became ready */
+    uint64_t pipe_mark, dispatch_mark,
+        starved_mark; /* the blocked cycles of each when it became ready */
     struct token *tokens;
     uint8_t scheduler;
     enum pipe pipe; /* of its next slot */
@@ -67,8 +68,6 @@ struct l1 {
     struct l1_request *ring;
     uint32_t ring_mask;
     uint32_t answered, sent, scheduled, made;
-    uint32_t *writes; /* the latest requests that carried data out */
-    uint32_t next_write;
     struct link *links;
     uint32_t link_mask, links_resolved, links_made;
     double out_free, in_free;
@@ -121,6 +120,7 @@ struct sm {
     struct warp_timing timing[WARPSIM_SLOTS];
     struct warpsim_view view;
 
+    struct gate starved; /* the load/store unit, while L1 waits for credits */
     double lsu_free, adu_free, barrier_free;
     struct l1 l1;
     struct small_cache code, constants, constants_behind;
