@@ -35,7 +35,7 @@ enum exit_status {
  * if the argument ends in "...", and otherwise the last one. */
 #define OPTIONS(X)                                                                                                     \
     X(GPU,              "gpu",              0,   "NAME|FILE",    IN_SIMULATING | IN_READING,   "a preset or a description; the default is h100") \
-    X(SCHEDULER,        "scheduler",        0,   "NAME",         IN_SIMULATING,                "the warp scheduling policy; compare takes a list, as rr,lrf") \
+    X(SCHEDULER,        "scheduler",        0,   "NAME|FILE",    IN_SIMULATING,                "a policy, or a plug-in as ./mine.c or ./mine.so; compare takes a list, or all") \
     X(SET,              "set",              0,   "KEY=VALUE...", IN_SIMULATING | IN_READING,   "override a GPU setting or one of a config's params") \
     X(ISA,              "isa",              0,   "ptx|sass",     IN_SIMULATING | IN_READING,   "which form of a compiled kernel; the default is sass") \
     X(FUNCTIONAL,       "functional",       0,   NULL,           IN_SIMULATING,                "results and instruction counts only, no timing") \

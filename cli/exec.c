@@ -6,6 +6,7 @@
 
 #include "cli/program.h"
 #include "runtime/job.h"
+#include "sim/policies.h"
 #include "util/file.h"
 
 enum { MAX_NOTES = 20, SIGNAL_STATUS = 128 };
@@ -37,7 +38,8 @@ static bool write_job(const struct simulation *simulation, const char *folder, s
     job.run.interrupt = NULL;
     job.run.progress = NULL;
     job.run.context = NULL;
-    return put_text(job.scheduler, simulation->options.policy->name, error) &&
+    const struct warpsim_policy *policy = simulation->options.policy;
+    return put_text(job.scheduler, policy_file(policy) ?: policy->name, error) &&
            put_text(job.launches, simulation->timed.launches, error) &&
            put_text(job.kernel, simulation->timed.kernel, error) &&
            write_in(folder, JOB_FILE, &job, sizeof job, error) &&

@@ -9,6 +9,7 @@ cli_sources = files(
   'kernel_file.c',
   'main.c',
   'occupancy.c',
+  'plugin.c',
   'program.c',
   'run.c',
   'show.c',

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/plugin.h"
 #include "sim/policies.h"
 #include "util/file.h"
 #include "util/names.h"
@@ -80,7 +81,8 @@ static bool assign_setting(struct settings *settings, const char *assignment, st
     if (!assigns_setting(assignment))
         return true;
     char *key = text_slice(assignment, equals - assignment);
-    bool assigned = settings_set(settings, key, equals + 1, error) || error_prefix(error, "--set: ");
+    bool assigned =
+        settings_set(settings, key, equals + 1, error) || error_prefix(error, "--set: ");
     free(key);
     return assigned;
 }
@@ -91,7 +93,8 @@ bool settings_from(const struct arguments *arguments, const struct config *confi
     const char *given = option_text(arguments, OPTION_GPU);
     const char *fallback = gpu ? gpu : config && config->gpu ? config->gpu : DEFAULT_GPU;
     if (!settings_load(settings, given ? given : fallback, error) ||
-        !(config ? config_set(config, settings, error) : params_all_used(arguments, NULL, 0, error)))
+        !(config ? config_set(config, settings, error)
+                 : params_all_used(arguments, NULL, 0, error)))
         return false;
     EACH_ITEM (assignment, arguments->values[OPTION_SET])
         if (!assign_setting(settings, *assignment, error))
@@ -123,7 +126,8 @@ bool simulation_from(const struct arguments *arguments, const struct config *con
         scheduler = option_text(arguments, OPTION_SCHEDULER);
     if (!scheduler && config)
         scheduler = config->scheduler;
-    options->policy = policy_find(scheduler ? scheduler : simulation->settings.sm_policy, error);
+    options->policy = scheduler ? scheduler_named(scheduler, error)
+                                : policy_find(simulation->settings.sm_policy, error);
     return options->policy;
 }
 
@@ -134,13 +138,15 @@ json_t *simulation_report(const struct simulation *simulation, const char *workl
     json_t *reproduce = json_pack("{sb sb sb}", "functional", options->functional, "cold",
                                   options->cold, "check", options->check);
     if (simulation->isa != CHOOSE_DEFAULT)
-        json_object_set_new(reproduce, "isa",
-                            json_string(isa_names[simulation->isa == CHOOSE_PTX ? ISA_PTX : ISA_SASS]));
+        json_object_set_new(
+            reproduce, "isa",
+            json_string(isa_names[simulation->isa == CHOOSE_PTX ? ISA_PTX : ISA_SASS]));
     if (simulation->timed.launches)
         json_object_set_new(reproduce, "launches", json_text(simulation->timed.launches));
     if (simulation->timed.kernel)
         json_object_set_new(reproduce, "kernel", json_text(simulation->timed.kernel));
-    return report_create(workload, &simulation->settings, options->policy->name, reproduce, launches);
+    return report_create(workload, &simulation->settings, options->policy->name, reproduce,
+                         launches);
 }
 
 FILE *text_stream(const struct arguments *arguments)

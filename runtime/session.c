@@ -67,7 +67,9 @@ static void create_gpu(void)
     struct error error;
     struct run_options options = session.job.run;
     options.interrupt = &session.interrupted;
-    if (*session.job.scheduler && !(options.policy = policy_find(session.job.scheduler, &error)))
+    const char *name = session.job.scheduler;
+    if (*name &&
+        !(options.policy = (policy_names_file(name) ? policy_load : policy_find)(name, &error)))
         session_stop(&error);
     if (!(session.gpu = gpu_create(&session.job.settings, &options, &error)))
         session_stop(&error);

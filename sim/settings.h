@@ -96,6 +96,15 @@
     X(dram, refresh_cycles,        COUNT, 0, 1e5,         "for which a refresh stops a channel")                       \
     X(dram, write_batch,           COUNT, 1, 4096,        "writes that a channel gathers before it turns its bus round")\
     X(dram, turnaround_cycles,     REAL,  0, 1e5,         "lost for each batch of writes that interrupts reads")       \
+    X(policy, patience,            COUNT, 0, 1e9,         "a ready warp goes first after waiting this long while others poll; 0 for never")\
+    X(policy, two_level_warps,     COUNT, 1, 64,          "two-level: warps in a group")                               \
+    X(policy, swl_warps,           COUNT, 1, 64,          "swl: how many of a scheduler's warps may issue")            \
+    X(policy, ccws_throttle,       REAL,  0, 1e4,         "ccws: how far lost locality raises a score")                \
+    X(policy, ccws_base_score,     COUNT, 1, 1e4,         "ccws: the score of a warp that has lost none")              \
+    X(policy, ccws_victim_tags,    COUNT, 8, 64,          "ccws: evicted lines that a warp remembers, in whole sets of eight")\
+    X(policy, plugin_a,            REAL,  -1e15, 1e15,    "for a plug-in to use as it likes")                          \
+    X(policy, plugin_b,            REAL,  -1e15, 1e15,    "a second for a plug-in")                                    \
+    X(policy, plugin_c,            REAL,  -1e15, 1e15,    "a third for a plug-in")                                     \
     X(policy, fair_from_minimum,   SWITCH, 0, 1,          "fair: a new warp starts at the least count, not at zero")
 
 /* Each timing class has these too, as in "fp32.latency". */

@@ -127,6 +127,15 @@ assumed:
   dram.refresh_interval: 7722
   dram.refresh_cycles: 400
   policy.fair_from_minimum: false
+  policy.patience: 200
+  policy.two_level_warps: 8
+  policy.swl_warps: 4
+  policy.ccws_throttle: 8
+  policy.ccws_base_score: 100
+  policy.ccws_victim_tags: 16
+  policy.plugin_a: 0
+  policy.plugin_b: 0
+  policy.plugin_c: 0
   memory.latency: 1
   memory.interval: 1
   branch.latency: 1

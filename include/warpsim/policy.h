@@ -43,6 +43,9 @@ struct warpsim_view {
     const double *parameters; /* the values of the policy's `parameters`, in order */
     const char *warps;
     size_t warp_size;
+    /* May be waiting for another warp in a loop: since their last ordinary global load, they have
+     * slept, or read by an atomic or a volatile load. */
+    uint64_t polling;
 };
 
 static inline const struct warpsim_warp *warpsim_warp(const struct warpsim_view *view,
@@ -71,6 +74,15 @@ struct warpsim_policy {
     void (*l1_missed)(const struct warpsim_view *view, unsigned slot, uint64_t line);
     void (*l1_evicted)(const struct warpsim_view *view, unsigned slot, uint64_t line);
 };
+
+/* What a plug-in defines. */
+#ifdef __cplusplus
+extern "C" {
+#endif
+extern __attribute__((visibility("default"))) const struct warpsim_policy warpsim_policy;
+#ifdef __cplusplus
+}
+#endif
 
 /* Visits each slot of a mask: `WARPSIM_EACH_SLOT(slot, ready) { ... }`. */
 #define WARPSIM_EACH_SLOT(slot, mask)                                       \
@@ -101,6 +113,21 @@ static inline int warpsim_last_in(const struct warpsim_view *view, uint64_t slot
 {
     return view->last != WARPSIM_NO_WARP && (slots >> view->last & 1) &&
            warpsim_warp(view, view->last)->arrival == view->last_arrival;
+}
+
+/* Those of `slots` that have not issued for more than `patience` cycles while some warp of the SM
+ * polls, or for 256 times as long otherwise; none if `patience` is 0. Letting them go first keeps
+ * warps that spin on a lock from shutting out the one that holds it. */
+static inline uint64_t warpsim_starved(const struct warpsim_view *view, uint64_t slots,
+                                       double patience)
+{
+    uint64_t limit = (uint64_t)patience * (view->polling ? 1 : 256), starved = 0;
+    WARPSIM_EACH_SLOT (slot, limit && view->cycle > limit ? slots : 0) {
+        const struct warpsim_warp *warp = warpsim_warp(view, (unsigned)slot);
+        uint64_t since = warp->last_issue ? warp->last_issue : warp->started;
+        starved |= (uint64_t)(view->cycle > since + limit) << slot;
+    }
+    return starved;
 }
 
 #endif

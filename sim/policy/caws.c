@@ -2,6 +2,8 @@
  * the warp that took longest in the profiling pass, against the others of its block, goes first. */
 #include "warpsim/policy.h"
 
+static const char *const parameters[] = {"policy.patience", NULL};
+
 static double criticality(const struct warpsim_view *view, unsigned slot)
 {
     const struct warpsim_warp *warp = warpsim_warp(view, slot);
@@ -12,7 +14,8 @@ static double criticality(const struct warpsim_view *view, unsigned slot)
 
 static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 {
-    return warpsim_best(view, ready, criticality);
+    uint64_t starved = warpsim_starved(view, ready, view->parameters[0]);
+    return warpsim_best(view, starved ?: ready, criticality);
 }
 
 const struct warpsim_policy policy_caws = {
@@ -21,4 +24,5 @@ const struct warpsim_policy policy_caws = {
     pick,
     .summary = "the most critical warp of its block, from a profiling pass",
     .needs_profile = 1,
+    .parameters = parameters,
 };

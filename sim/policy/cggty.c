@@ -2,6 +2,8 @@
  */
 #include "warpsim/policy.h"
 
+static const char *const parameters[] = {"policy.patience", NULL};
+
 static double youth(const struct warpsim_view *view, unsigned slot)
 {
     return (double)warpsim_warp(view, slot)->arrival;
@@ -9,8 +11,11 @@ static double youth(const struct warpsim_view *view, unsigned slot)
 
 static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 {
+    ready = warpsim_starved(view, ready, view->parameters[0]) ?: ready;
     return warpsim_last_in(view, ready) ? view->last : warpsim_best(view, ready, youth);
 }
 
-const struct warpsim_policy policy_cggty = {WARPSIM_POLICY_VERSION, "cggty", pick,
-                                            .summary = "greedy, then youngest"};
+const struct warpsim_policy policy_cggty = {
+    WARPSIM_POLICY_VERSION,   "cggty", pick, .summary = "greedy, then youngest",
+    .parameters = parameters,
+};

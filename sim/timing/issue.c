@@ -120,6 +120,8 @@ static __attribute__((noinline)) void complete_issue(struct sm *sm, struct sched
     const struct slot_plan *plan = &sm->plans[pc];
     uint64_t now = core->now;
     sm->view.before_load &= ~(UINT64_C(1) << slot);
+    sm->view.polling &= ~((uint64_t)plan->loads_global << slot);
+    sm->view.polling |= (uint64_t)plan->polls << slot;
     core_select(core, warp);
     if (pure)
         pass_pure_slot(sm, warp);

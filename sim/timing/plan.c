@@ -99,6 +99,9 @@ static void plan_operation(const struct planner *planner, const struct insn *ins
     struct operation operation = insn->operation;
     int64_t constant = insn_constant_address(planner->kernel, insn);
     slot->constant = constant < 0 ? slot->constant : (int32_t)constant;
+    slot->polls |= operation.op == OP_YIELD || operation.op == OP_SLEEP ||
+                   (operation.op == OP_ATOM && insn->dst[0].kind == OPERAND_REGISTER) ||
+                   (operation.op == OP_LD && operation.flags & FLAG_VOLATILE);
     if (class == TIMING_MEMORY && op_has(operation.op, LOADS | STORES))
         plan_access(planner, insn, slot);
     switch (operation.op) {

@@ -51,6 +51,7 @@ struct slot_plan {
     enum slot_effect effect;
     bool two_passes; /* it holds the dispatch port for a second cycle */
     bool yields, invalidates, loads_global;
+    bool polls; /* as warpsim_view.polling has it */
     uint8_t history_set, history_wait, history_level;
     bool simple; /* none of the rarer fields apply */
     bool plain;  /* it is simple and pure, and the next slot waits for nothing but its stall */

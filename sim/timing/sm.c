@@ -208,6 +208,7 @@ void sm_retire_warp(struct sm *sm, unsigned slot)
         record->issues = warp->seen.issued;
     }
     sm->view.resident &= ~(UINT64_C(1) << slot);
+    sm->view.polling &= sm->view.resident;
     if (!sm->view.resident)
         sm->core.counters.sm_active_cycles += now - sm->active_since;
 

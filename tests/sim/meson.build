@@ -1,4 +1,4 @@
 suites += {'folder': 'sim', 'tests': ['occupancy', 'settings', 'standstill']}
 suites += {
-  'folder': 'sim', 'tests': ['determinism', 'execution', 'policies', 'timing'], 'shared': files('rig.c'),
+  'folder': 'sim', 'tests': ['determinism', 'execution', 'policies', 'policy_rules', 'timing'], 'shared': files('rig.c'),
 }

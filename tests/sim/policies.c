@@ -47,12 +47,53 @@ static const struct {
      "1111111"
      "0000000"
      "2222"},
+    /* Warp 1 takes over while 0 waits, and keeps going; then the oldest is 0. */
+    {"gto", 0,
+     "000"
+     "1111111"
+     "0000"
+     "2222222"},
+    /* With no line evicted, it is gto. */
+    {"ccws", 0,
+     "000"
+     "1111111"
+     "0000"
+     "2222222"},
+    /* Only warp 0 may issue, so nothing fills its wait. */
+    {"swl", 0,
+     "0000000"
+     "1111111"
+     "2222222"},
+    /* The groups are {0, 1} and {2}. Warp 1 fills the wait alone, as its group still leads,
+     * and warp 2 gets only what is left. */
+    {"two-level", 0,
+     "010101"
+     "11"
+     "0101"
+     "00"
+     "2222222"},
+    /* Under rr, warp 0 takes longest and 1 least; in a single block this is caws. */
+    {"caws-sm", 0,
+     "000"
+     "222"
+     "0000"
+     "2222"
+     "1111111"},
+    /* All start at 0, so the oldest goes. In cycle 10 warp 0 has issued 3 and skipped 5, which
+     * makes it negative, and so it yields to warp 2, which has not begun. */
+    {"gcaws", 0,
+     "000"
+     "1111111"
+     "2222222"
+     "0000"},
 };
 
 START_TEST(issues_in_the_order_of_its_rule)
 {
     char *order =
-        issue_order((struct trial){ONE_SLOW_WARP, .settings = "fp32.latency=4 fp32.interval=1",
+        issue_order((struct trial){ONE_SLOW_WARP,
+                                   .settings = "fp32.latency=4 fp32.interval=1 "
+                                               "policy.swl_warps=1 policy.two_level_warps=2",
                                    orders[_i].policy, .threads = 96, .n = orders[_i].slow});
     ck_assert_str_eq(order, orders[_i].order);
     free(order);
