@@ -78,9 +78,11 @@ static void serve_heap_call(struct gpu *gpu, struct core *core, struct heap_call
         if (!call.frees) {
             struct error ignored;
             bool fits = value <= limit - min_u64(limit, gpu->arena.kernel_allocated);
-            value =
-                fits ? (uint64_t)arena_alloc(&gpu->arena, value, OWNER_KERNEL, "malloc", &ignored)
-                     : 0;
+            void *memory =
+                fits ? arena_alloc(&gpu->arena, value, OWNER_KERNEL, "malloc", &ignored) : NULL;
+            if (core->grid->checker)
+                written_forget(&gpu->written, memory, value);
+            value = (uint64_t)memory;
             words[0].lane[lane] = (uint32_t)value;
             words[1].lane[lane] = (uint32_t)(value >> 32);
         } else if (value && !(buffer && buffer->owner == OWNER_KERNEL &&
@@ -99,6 +101,8 @@ static const struct core *serve_in_order(struct epochs *epochs)
     __typeof__(epochs->result->output) *output = &epochs->result->output;
     for (unsigned i = 0; i < epochs->busy_count; i++) {
         struct core *core = &epochs->busy[i]->core;
+        if (core->grid->checker)
+            check_epoch_ended(core);
         EACH_ITEM (call, core->heap_calls)
             serve_heap_call(epochs->gpu, core, *call);
         if (core->output.count && output->count < MOST_OUTPUT) {

@@ -24,10 +24,6 @@ struct gpu *gpu_create(const struct settings *settings, const struct run_options
 {
     if (!settings_check(settings, error))
         return NULL;
-    if (options->check) {
-        error_set(error, ERROR_UNSUPPORTED, "checking for races is not supported");
-        return NULL;
-    }
     struct gpu *gpu = NEW(struct gpu);
     gpu->settings = *settings;
     gpu->options = *options;
@@ -42,6 +38,7 @@ struct gpu *gpu_create(const struct settings *settings, const struct run_options
     if (gpu->options.policy && read_policy_parameters(gpu, error) &&
         slab_reset(&gpu->sm_storage, settings->sm_count * sizeof(struct sm), error) &&
         arena_create(&gpu->arena, settings->gpu_memory_bytes, error) &&
+        (!options->check || written_create(&gpu->written, &gpu->arena, error)) &&
         l2_create(&gpu->l2, &gpu->settings, error))
         return gpu;
     gpu_destroy(gpu);
@@ -58,6 +55,7 @@ void gpu_destroy(struct gpu *gpu)
     slab_destroy(&gpu->sm_storage);
     slab_destroy(&gpu->state);
     slab_destroy(&gpu->stacks);
+    slab_destroy(&gpu->written.bits);
     for (unsigned group = 0; group < gpu->groups; group++)
         free(gpu->sorters[group].items.items);
     EACH_ITEM (loaded, gpu->modules)
@@ -83,7 +81,10 @@ const struct warpsim_policy *gpu_policy(const struct gpu *gpu)
 
 void *gpu_alloc(struct gpu *gpu, uint64_t size, const char *name, struct error *error)
 {
-    return arena_alloc(&gpu->arena, size, OWNER_HOST, name, error);
+    void *memory = arena_alloc(&gpu->arena, size, OWNER_HOST, name, error);
+    if (gpu->options.check)
+        written_forget(&gpu->written, memory, size);
+    return memory;
 }
 
 bool gpu_adopt(struct gpu *gpu, void *memory, uint64_t size, const char *name)
@@ -110,7 +111,8 @@ uint64_t gpu_bytes_allocated(const struct gpu *gpu)
 
 void gpu_mark_written(struct gpu *gpu, const void *memory, uint64_t size)
 {
-    (void)gpu, (void)memory, (void)size;
+    if (gpu->options.check)
+        written_mark(&gpu->written, memory, size);
 }
 
 double gpu_elapsed_ns(const struct gpu *gpu)

@@ -134,7 +134,11 @@ static bool run_launch(struct gpu *gpu, struct run *run, struct launch_result *r
         result->warps.count = result->warps.capacity = grid->blocks * grid->warps;
         run->records = result->warps.items = NEW_ARRAY(struct warp_record, result->warps.count);
     }
+    /* The profile ran unchecked, so it left no marks to undo. */
+    if (gpu->options.check && !(grid->checker = check_begin(grid, &gpu->written, error)))
+        return false;
     bool finished = epochs_run(gpu, run, result, error);
+    check_end(grid->checker);
     gpu->elapsed_cycles += result->cycles;
     return finished;
 }
@@ -158,7 +162,7 @@ bool gpu_launch(struct gpu *gpu, const struct launch *launch, struct launch_resu
             ? result->kernel->hardware_registers
             : min_u64(result->kernel->hardware_registers, settings->limit_thread_registers);
     struct run run = {
-        .grid = {settings, launch, prepared->program, &gpu->arena, result->timed,
+        .grid = {settings, launch, prepared->program, &gpu->arena, .timed = result->timed,
                  .pool = prepared->pool},
         .plan = prepared->plan,
         .policy = gpu->options.policy,

@@ -100,6 +100,8 @@ struct prepared *loader_prepare(struct gpu *gpu, struct loaded_module *loaded, s
         return NULL;
     }
     prepared->program = program_decode(kernel, gpu->width);
+    if (gpu->options.check)
+        check_instrument(prepared->program);
     prepared->plan = plan_create(prepared->program, &gpu->settings);
     prepared->pool = alloc_aligned(prepared->program->pool_bytes);
     return prepared;

@@ -1,6 +1,7 @@
 /* The inside of a struct gpu. */
 #pragma once
 
+#include "sim/check/check.h"
 #include "sim/timing/sm.h"
 #include "sim/workers.h"
 
@@ -31,6 +32,7 @@ struct gpu {
     enum vector_width width;
     double *policy_parameters;
     struct arena arena;
+    struct written written; /* with options.check */
     struct l2 l2;
     struct sm **sms; /* each made when it first gets a block */
     struct slab sm_storage, state, stacks;

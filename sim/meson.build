@@ -1,4 +1,11 @@
 core_sources += files(
+  'check/access.c',
+  'check/barriers.c',
+  'check/checker.c',
+  'check/global.c',
+  'check/instrument.c',
+  'check/order.c',
+  'check/shared.c',
   'description.c',
   'dispatch.c',
   'epochs.c',

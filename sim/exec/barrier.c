@@ -1,4 +1,5 @@
 /* A block's named barriers. They count whole warps, and never wait for one that has exited. */
+#include "sim/check/check.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/paths.h"
 
@@ -29,6 +30,8 @@ static void open_if_complete(struct core *core, struct block *block, struct bloc
     bool everyone = !barrier->expected || barrier->expected == present + exited;
     if (!barrier->arrived || barrier->arrived < (everyone ? present : barrier->expected))
         return;
+    if (unlikely(core->grid->checker))
+        check_barrier_opened(core, block, barrier);
     EACH_BIT (slot, barrier->waiting) {
         if (barrier->voters)
             give_votes(core, &core->warps[slot], barrier);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/check/check.h"
 #include "sim/exec/paths.h"
 
 /* Machine code may load a whole vector of which only the first element is in bounds. */
@@ -76,6 +77,8 @@ struct block *core_start_block(struct core *core, unsigned position, uint64_t in
         warp->number = number;
         warp->block = block;
     }
+    if (unlikely(grid->checker))
+        check_block_started(core, block);
     return block;
 }
 

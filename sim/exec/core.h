@@ -13,6 +13,7 @@ struct grid {
     const struct launch *launch;
     const struct program *program;
     const struct arena *arena;
+    struct checker *checker; /* NULL unless this run is checked */
     bool timed;
     uint64_t blocks;
     uint32_t threads, warps; /* of a block */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/check/check.h"
 #include "sim/exec/handlers.h"
 
 /* A path that loops this often lets the warp's other runnable paths have a turn. */
@@ -100,6 +101,8 @@ static bool try_members(struct core *core, const struct path *waiter)
     }
     if (needed & warp->live & ~arrived)
         return false;
+    if (unlikely(core->grid->checker))
+        check_lanes_met(core, waiter->step, arrived);
     if (waiter->step->has_members)
         collective_run_joined(core, group, count);
     release(warp, chosen);

@@ -43,6 +43,9 @@ static const struct scenario {
     {"", "malloc overrun reset malloc", 1, 0, "malloc: cudaErrorDevicesUnavailable\n", ""},
     {"--max-instructions 5000", "malloc count endless sync", 1, 1, "cudaErrorLaunchTimeout",
      "endless"},
+    {"--check", "malloc peek", 1, 0, "", "peek"},
+    {"--check", "malloc put=4 peek", 0, 1, "", ""},
+    {"--check", "pin peek", 0, 1, "", ""},
     {"", "pin await", 1, 0, "", "waits for the host"},
 
     {"", "malloc count sample", 2, 1, "", "tex"},

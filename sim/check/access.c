@@ -1,0 +1,113 @@
+/* Takes a warp's access apart by lane and by space, and checks local memory. */
+#include "sim/check/checker.h"
+
+enum { MATRIX_ROWS = 8, MATRIX_ROW_BYTES = 16 };
+
+const char *const use_names[] = {"load", "store", "atomic"};
+
+void check_describe(const struct core *core, const struct lane_access *access, struct error *error)
+{
+    const struct region *region = &access->region;
+    error_append(error, "%s %s of %u byte%s ", space_names[region->space], use_names[access->use],
+                 access->size, access->size == 1 ? "" : "s");
+    if (region->space == SPACE_GLOBAL)
+        arena_describe(core->grid->arena, region->origin + access->offset, access->size, error);
+    else
+        error_append(error, "at offset %u", access->offset - region->first);
+}
+
+/* A struct's padding is copied with its members, so in shared and local memory a word counts as
+ * written once any byte of it is. */
+static uint32_t whole_units(uint32_t bytes, unsigned size, unsigned unit)
+{
+    uint32_t whole = 0;
+    for (uint32_t at = 0, mask = low_bits(unit); at < size; at += unit, mask <<= unit)
+        whole |= (bytes & mask) == mask ? mask : 0;
+    return whole;
+}
+
+bool check_unwritten(struct core *core, const struct lane_access *access, uint32_t unwritten)
+{
+    if (likely(!(unwritten &= access->counted)))
+        return true;
+    if (access->region.space != SPACE_GLOBAL &&
+        !whole_units(unwritten, access->size, access->step->transfer.unit))
+        return true;
+    struct error *error = core_fault(core, access->step, access->lane, ERROR_CHECK);
+    error_append(error, "uninitialised ");
+    check_describe(core, access, error);
+    if (unwritten == low_bits(access->size))
+        return error_append(error, ": it was never written");
+    return error_append(error, ": its byte %u was never written", lowest_bit(unwritten));
+}
+
+static bool check_local(struct core *core, const struct lane_access *access)
+{
+    struct warp_check *warp = &block_check_of(core, core->warp->block)->warps[core->warp->number];
+    uint32_t *writers = warp->local + access->offset, unwritten = 0;
+    if (access->use == USE_LOAD) {
+        for (unsigned byte = 0; byte < access->size; byte++)
+            unwritten |= (~writers[byte] >> access->lane & 1) << byte;
+        return check_unwritten(core, access, unwritten);
+    }
+    for (unsigned byte = 0; byte < access->size; byte++)
+        writers[byte] |= 1u << access->lane;
+    warp->local_low = min_u64(warp->local_low, access->offset);
+    warp->local_high = max_u64(warp->local_high, access->offset + access->size);
+    return true;
+}
+
+/* False if there is nothing to check. The access itself reports a bad address. */
+static bool locate(const struct core *core, uint32_t width, struct lane_access *access)
+{
+    const struct step *step = access->step;
+    const struct transfer *transfer = &step->transfer;
+    enum op op = step->op.operation.op;
+    enum space space =
+        op == OP_LDMATRIX || op == OP_STMATRIX ? SPACE_SHARED : step->op.operation.space;
+    uint64_t address = lane_value(core, transfer->base, access->lane) +
+                       lane_value(core, transfer->index, access->lane) * transfer->scale +
+                       transfer->offset;
+    if (space != SPACE_GENERIC && space != SPACE_GLOBAL)
+        address = (uint32_t)address;
+    const struct region *region = &access->region;
+    access->region = region_at(core, space, address);
+    uint64_t offset = address - region->origin;
+    if (offset < region->first || offset >= region->end || address & (width - 1))
+        return false;
+    if (transfer->limited)
+        width = min_u64(width, lanes_at(core, step->op.src[0])[access->lane]);
+    access->offset = offset;
+    access->size = min_u64(width, region->end - offset);
+    access->counted = step->target & low_bits(access->size);
+    return access->size == width || (region->space == SPACE_SHARED && access->use == USE_LOAD);
+}
+
+void check_access(const struct row_op *op, const struct frame *frame, uint32_t active)
+{
+    struct core *core = core_of(frame);
+    const struct step *step = step_of(op);
+    if (!core->grid->checker)
+        return;
+    enum op code = op->operation.op;
+    struct lane_access access = {step, .use = !op_has(code, STORES) ? USE_LOAD
+                                              : op_has(code, LOADS) ? USE_ATOMIC
+                                                                    : USE_STORE};
+    uint32_t width = step->transfer.unit * step->transfer.units;
+    if (code == OP_LDMATRIX || code == OP_STMATRIX) {
+        width = MATRIX_ROW_BYTES;
+        active &= low_bits(MATRIX_ROWS * step->transfer.units);
+    }
+    EACH_BIT (lane, active) {
+        access.lane = lane;
+        if (!locate(core, width, &access))
+            continue;
+        enum space space = access.region.space;
+        if (space == SPACE_SHARED && width == sizeof(uint64_t))
+            check_mbarrier(core, &access, step->whole_warp ? core->warp->seen.active : 1u << lane);
+        if ((space == SPACE_GLOBAL && !check_global(core, &access)) ||
+            (space == SPACE_SHARED && !check_shared(core, &access)) ||
+            (space == SPACE_LOCAL && !check_local(core, &access)))
+            return;
+    }
+}

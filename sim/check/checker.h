@@ -1,0 +1,109 @@
+/* What the files of the checker share. */
+#pragma once
+
+#include "sim/check/check.h"
+#include "sim/check/order.h"
+#include "sim/exec/region.h"
+
+enum SMALL use { USE_LOAD, USE_STORE, USE_ATOMIC };
+
+/* One lane's access, which is in bounds and aligned. */
+struct lane_access {
+    const struct step *step;
+    struct region region;
+    uint32_t offset, size;
+    uint32_t counted; /* its bytes, less those that a load fetches only to drop */
+    unsigned lane;
+    enum use use;
+};
+
+/* Whether the old contents matter: they do not to an exchange whose result is dropped. */
+static inline bool access_reads(const struct lane_access *access)
+{
+    const struct step *step = access->step;
+    return access->use == USE_LOAD ||
+           (access->use == USE_ATOMIC &&
+            (step->transfer.keeps_result || step->op.operation.variant != VARIANT_EXCH));
+}
+
+/* An access, as a piece of shared memory remembers it. */
+struct stamp {
+    moment when;
+    uint32_t insn;
+    uint16_t thread;
+    enum use use;
+};
+
+/* When an asynchronous copy writes, until it has been waited for. */
+#define IN_FLIGHT UINT64_MAX
+
+struct cell {
+    struct stamp write, reads[2];
+};
+
+struct copy {
+    struct cell *cell;
+    uint64_t group;
+};
+
+struct warp_check {
+    LIST(struct copy) copies; /* in flight, oldest first */
+    uint64_t groups;          /* of copies, committed so far */
+    uint32_t *local;          /* for each byte, the lanes that have written it */
+    uint32_t local_low, local_high;
+};
+
+struct mbarrier_check {
+    uint32_t offset;
+    bool phase, has_arrivals;
+    uint64_t informed; /* the warps that have learnt `completed` */
+    moment *arrived, *completed;
+};
+
+/* One of an SM's places for a block. Its clock runs on from one block to the next. */
+struct block_check {
+    struct order order;
+    moment start;
+    struct cell *cells;
+    struct warp_check *warps;
+    moment *barriers; /* an object for each named barrier */
+    LIST(struct mbarrier_check) mbarriers;
+};
+
+struct sm_check {
+    _Alignas(
+        CACHE_LINE) struct journal stores; /* of this epoch; their data is a bit for each byte */
+    struct block_check *blocks;
+};
+
+struct checker {
+    const struct grid *grid;
+    struct written *written;
+    unsigned cell_bytes; /* of shared memory: the program's narrowest access, up to a word */
+    unsigned sm_count;
+    struct sm_check *sms;
+    struct slab storage;
+};
+
+static inline struct block_check *block_check_of(const struct core *core, const struct block *block)
+{
+    return &core->grid->checker->sms[core->index].blocks[block - core->blocks];
+}
+
+/* The steps that check_instrument adds. An access's `target` holds lane_access.counted. */
+row_handler check_access, check_arrival, check_warp_barrier, check_converged_barrier,
+    check_copies_committed, check_copies_awaited;
+
+/* These return false after a fault. */
+bool check_global(struct core *core, const struct lane_access *access);
+bool check_shared(struct core *core, const struct lane_access *access);
+
+/* Reports a read of which these bytes were never written, unless it does not use them. */
+bool check_unwritten(struct core *core, const struct lane_access *access, uint32_t unwritten);
+
+/* Appends what an access is, as in "shared load of 4 bytes at offset 8". */
+void check_describe(const struct core *core, const struct lane_access *access, struct error *error);
+extern const char *const use_names[];
+
+/* Orders the selected warp by the mbarrier that an access arrives at or polls, if it does. */
+void check_mbarrier(struct core *core, const struct lane_access *access, uint32_t lanes);
