@@ -1,5 +1,12 @@
 /* The block dispatcher. It runs between epochs, and hands out the blocks that start in the next. */
+#include <strings.h>
+
 #include "sim/machine.h"
+
+bool dispatch_fills(const struct settings *settings)
+{
+    return strcasecmp(settings->dispatch_order, "fill") == 0;
+}
 
 /* The index of an SM's earliest vacancy; it has one. */
 static size_t earliest(const struct sm *sm)
@@ -23,6 +30,7 @@ void dispatch_blocks(struct dispatcher *dispatcher, const struct grid *grid, str
 {
     if (dispatcher->next_block == grid->blocks)
         return;
+    bool fills = dispatch_fills(grid->settings);
     uint64_t vacant[count];
     for (unsigned i = 0; i < count; i++)
         vacant[i] = vacant_from(sms[i], grid);
@@ -45,6 +53,6 @@ void dispatch_blocks(struct dispatcher *dispatcher, const struct grid *grid, str
         *vacancy = sm->vacancies.items[--sm->vacancies.count];
         vacant[chosen] = vacant_from(sm, grid);
         dispatcher->free += grid->timed ? grid->settings->dispatch_interval : 0;
-        dispatcher->next_sm = dispatcher->fills ? chosen : (chosen + 1) % count;
+        dispatcher->next_sm = fills ? chosen : (chosen + 1) % count;
     }
 }

@@ -2,7 +2,6 @@
  * an epoch is no longer than the least time in which one could affect another. */
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #include "isa/source.h"
 #include "sim/machine.h"
@@ -182,7 +181,7 @@ static bool run_epochs(struct epochs *epochs, struct error *error)
 {
     struct gpu *gpu = epochs->gpu;
     struct grid *grid = &epochs->run->grid;
-    struct dispatcher dispatcher = {.fills = strcasecmp(gpu->settings.dispatch_order, "fill") == 0};
+    struct dispatcher dispatcher = {0};
     for (grid->epoch_end = gpu->cycle;; epochs->number++) {
         grid->epoch_start = grid->epoch_end;
         grid->epoch_end += epoch_cycles(&gpu->settings);

@@ -45,7 +45,10 @@ static bool lay_out(const struct gpu *gpu, const struct launch *launch, struct r
     grid->blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
     grid->threads = needs.threads;
     grid->warps = divide_up(needs.threads, WARP_LANES);
-    grid->blocks_per_sm = min_u64(run->occupancy.blocks_per_sm, grid->blocks);
+    /* Places that no block will ever take need no memory. */
+    uint64_t most =
+        dispatch_fills(settings) ? grid->blocks : divide_up(grid->blocks, settings->sm_count);
+    grid->blocks_per_sm = min_u64(run->occupancy.blocks_per_sm, most);
     grid->shared_start = kernel->uses_reserved_shared ? 0 : kernel->shared_base;
     grid->shared_end = dynamic ? kernel_dynamic_shared(kernel) + dynamic
                                : kernel->shared_base + kernel->shared_bytes;

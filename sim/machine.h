@@ -61,9 +61,10 @@ struct dispatcher {
     uint64_t next_block;
     double free;
     unsigned next_sm;
-    bool fills;
 };
 
+/* Whether an SM gets all the blocks that it can hold before the next gets any. */
+bool dispatch_fills(const struct settings *settings);
 void dispatch_blocks(struct dispatcher *dispatcher, const struct grid *grid, struct sm *const *sms,
                      unsigned count);
 

@@ -19,8 +19,8 @@ __attribute__((no_sanitize("address"))) static uint64_t mix(uint64_t hash, const
                                                             size_t size)
 {
     for (const uint32_t *word = (const uint32_t *)bytes; size >= sizeof *word; size -= sizeof *word)
-        hash = scramble(hash + *word++);
-    return hash;
+        hash = (hash + *word++) * UINT64_C(0x9e3779b97f4a7c15);
+    return scramble(hash);
 }
 
 static uint64_t lines_written(struct sm *const *sms, unsigned count)
@@ -119,8 +119,14 @@ bool standstill_reached(struct standstill *standstill, struct sm *const *sms, un
                         uint64_t instructions)
 {
     if (instructions >= max_u64(standstill->next_attempt, FIRST_ATTEMPT)) {
+        /* While blocks keep finishing, the attempt would be wasted. */
+        uint64_t done = 0;
+        for (unsigned i = 0; i < count; i++)
+            done += sms[i]->blocks_done;
+        if (done == standstill->blocks_done)
+            begin_attempt(standstill, sms, count);
+        standstill->blocks_done = done;
         standstill->next_attempt = 2 * instructions;
-        begin_attempt(standstill, sms, count);
         return false;
     }
     if (!standstill->proofs)

@@ -9,6 +9,7 @@
 
 /* Zero it before a launch, and free `proofs` after. */
 struct standstill {
+    uint64_t blocks_done;    /* at the last attempt */
     uint64_t next_attempt;   /* in warp instructions */
     struct sm_proof *proofs; /* one for each SM, during an attempt */
     uint64_t lines_before;

@@ -73,6 +73,9 @@ struct warpsim_policy {
     /* A load of `slot` missed `line` in L1; a line that `slot` had fetched was evicted. */
     void (*l1_missed)(const struct warpsim_view *view, unsigned slot, uint64_t line);
     void (*l1_evicted)(const struct warpsim_view *view, unsigned slot, uint64_t line);
+    /* A promise that pick always returns a warp and changes nothing, so it need not be asked when
+     * only one is ready. */
+    int only_chooses;
 };
 
 /* What a plug-in defines. */

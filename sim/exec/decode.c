@@ -17,7 +17,6 @@ struct decoder {
     const struct kernel *kernel;
     enum vector_width width;
     struct pooled *pooled;
-    uint32_t predicate_bytes;
     uint32_t insn;
     unsigned scratch_rows;
     bool pure, gathers; /* of the slot so far */
@@ -84,7 +83,7 @@ static place plain_place(struct decoder *decoder, const struct operand *operand)
     case OPERAND_LABEL: return pool_place(decoder, ZERO);
     case OPERAND_REGISTER:
         return AREA_WARP + (predicate ? index * sizeof(uint32_t)
-                                      : decoder->predicate_bytes + index * sizeof(row));
+                                      : decoder->program->predicate_bytes + index * sizeof(row));
     case OPERAND_TEMPORARY:
         return AREA_SCRATCH +
                (predicate ? index * sizeof(uint32_t) : (SCRATCH_TEMPORARIES + index) * sizeof(row));
@@ -353,13 +352,37 @@ static void add_slot(struct decoder *decoder, const struct insn *insns, size_t c
     *LIST_ADD(program->slots) = slot;
 }
 
+static uint64_t registers_of(const struct operand *operand)
+{
+    bool counts =
+        operand->kind == OPERAND_REGISTER && operand->type != TYPE_PRED && operand->index < 64;
+    return counts ? low_bits(type_words(operand->type)) << operand->index : 0;
+}
+
+static void find_coming_registers(struct program *program)
+{
+    enum { LOOKAHEAD = 12 };
+    const struct insn *insns = program->kernel->insns.items;
+    for (size_t i = 0; i < program->kernel->insns.count; i++) {
+        struct operand *reads[MAX_READS];
+        uint64_t used = 0;
+        for (unsigned read = 0, count = insn_reads(&insns[i], reads); read < count; read++)
+            used |= registers_of(reads[read]);
+        for (unsigned written = 0; written < MAX_DESTINATIONS; written++)
+            used |= registers_of(&insns[i].dst[written]);
+        uint32_t own = program->slot_of_insn.items[i];
+        for (uint32_t back = 0; back < LOOKAHEAD && back <= own; back++)
+            program->slots.items[own - back].coming_registers |= used;
+    }
+}
+
 struct program *program_decode(const struct kernel *kernel, enum vector_width width)
 {
     struct program *program = NEW(struct program);
     struct decoder decoder = {.program = program, .kernel = kernel, .width = width};
-    decoder.predicate_bytes = round_up((kernel->predicates + 1) * sizeof(uint32_t), CACHE_LINE);
+    program->predicate_bytes = round_up((kernel->predicates + 1) * sizeof(uint32_t), CACHE_LINE);
     program->kernel = kernel;
-    program->warp_bytes = decoder.predicate_bytes + kernel->registers * sizeof(row);
+    program->warp_bytes = program->predicate_bytes + kernel->registers * sizeof(row);
 
     const struct insn *insns = kernel->insns.items;
     size_t count = kernel->insns.count;
@@ -378,6 +401,8 @@ struct program *program_decode(const struct kernel *kernel, enum vector_width wi
     add_slot(&decoder, &(struct insn){.no_issue = true}, 0);
     for (struct slot *slot = &program->slots.items[slots]; slot-- > program->slots.items;)
         slot->pure_slots += slot->pure_slots ? slot[1].pure_slots : 0;
+
+    find_coming_registers(program);
 
     struct pooled *pooled = decoder.pooled;
     HASH_CLEAR(hh, decoder.pooled);

@@ -48,6 +48,7 @@ struct slot {
     /* Slots that only compute can run ahead of their issue, all at once. This is how many follow in
      * a row, this one included. */
     uint32_t pure_slots;
+    uint64_t coming_registers; /* those of the first 64 that it and the next few slots use */
     bool no_issue;
     bool steers;  /* only decides which lanes run where */
     bool gathers; /* holds a collective that may have to wait for other paths */
@@ -67,6 +68,7 @@ struct program {
     LIST(uint32_t) slot_of_insn;
     LIST(struct pool_entry) pool;
     uint32_t pool_bytes;
+    uint32_t predicate_bytes;
     uint32_t warp_bytes; /* predicates, then registers */
 };
 

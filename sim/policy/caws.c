@@ -23,6 +23,7 @@ const struct warpsim_policy policy_caws = {
     "caws",
     pick,
     .summary = "the most critical warp of its block, from a profiling pass",
+    .only_chooses = 1,
     .needs_profile = 1,
     .parameters = parameters,
 };

@@ -16,6 +16,6 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 }
 
 const struct warpsim_policy policy_cggty = {
-    WARPSIM_POLICY_VERSION,   "cggty", pick, .summary = "greedy, then youngest",
+    WARPSIM_POLICY_VERSION,   "cggty", pick, .summary = "greedy, then youngest", .only_chooses = 1,
     .parameters = parameters,
 };

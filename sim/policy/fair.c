@@ -32,6 +32,7 @@ const struct warpsim_policy policy_fair = {
     "fair",
     pick,
     .summary = "fewest instructions fetched",
+    .only_chooses = 1,
     .state_size = sizeof(struct state),
     .parameters = parameters,
     .warp_started = warp_started,

@@ -19,4 +19,5 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 }
 
 const struct warpsim_policy policy_gtlr = {WARPSIM_POLICY_VERSION, "gtlr", pick,
-                                           .summary = "greedy, then least recently issued"};
+                                           .summary = "greedy, then least recently issued",
+                                           .only_chooses = 1};

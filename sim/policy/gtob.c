@@ -22,4 +22,5 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 }
 
 const struct warpsim_policy policy_gtob = {WARPSIM_POLICY_VERSION, "gtob", pick,
-                                           .summary = "greedy, then oldest block"};
+                                           .summary = "greedy, then oldest block",
+                                           .only_chooses = 1};

@@ -12,4 +12,4 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 }
 
 const struct warpsim_policy policy_lrf = {WARPSIM_POLICY_VERSION, "lrf", pick,
-                                          .summary = "least recently fetched"};
+                                          .summary = "least recently fetched", .only_chooses = 1};

@@ -8,4 +8,4 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 }
 
 const struct warpsim_policy policy_rr = {WARPSIM_POLICY_VERSION, "rr", pick,
-                                         .summary = "loose round-robin"};
+                                         .summary = "loose round-robin", .only_chooses = 1};

@@ -24,6 +24,17 @@ static inline uint32_t set_index(uint32_t line, uint32_t sets)
     return (uint64_t)(line * UINT32_C(0x9e3779b1)) * sets >> 32;
 }
 
+ALWAYS_INLINE void prefetch(const void *start, size_t size)
+{
+    for (size_t byte = 0; byte < size; byte += CACHE_LINE)
+        __builtin_prefetch((const char *)start + byte);
+}
+
+ALWAYS_INLINE void set_prefetch(const struct cache_set *set)
+{
+    prefetch(set, sizeof *set);
+}
+
 /* A mask of the way that holds a line; 0 on a miss. */
 ALWAYS_INLINE uint32_t set_find(const struct cache_set *set, uint32_t line)
 {

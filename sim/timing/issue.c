@@ -20,13 +20,22 @@ static void finish(struct sm *sm, unsigned slot)
                                   timing->last_read, STALL_DRAIN};
 }
 
+/* Nothing can tell that a run of pure slots is computed early, unless it uses a result that has yet
+ * to arrive. The earlier, the likelier it is that the host still has the registers in its cache. */
+static void compute_ahead(struct sm *sm, struct warp *warp, uint32_t slots)
+{
+    core_select(&sm->core, warp);
+    core_compute(&sm->core, warp->ahead = slots);
+}
+
 /* Takes the selected warp to its next slot that needs an issue, and sets it to wake for that. */
 static __attribute__((noinline)) void proceed(struct sm *sm, unsigned slot)
 {
     struct core *core = &sm->core;
     const struct settings *settings = core->grid->settings;
     struct warp_timing *timing = &sm->timing[slot];
-    core_skip_unissued(core);
+    if (sm->slots[core->warp->seen.pc].no_issue)
+        core_skip_unissued(core);
     if (core->events & (EVENT_JUMPED | EVENT_SWITCHED))
         charge(sm, slot, STALL_BRANCH,
                timing->charged + (core->events & EVENT_JUMPED ? settings->sm_branch_cycles : 0) +
@@ -48,6 +57,8 @@ static __attribute__((noinline)) void proceed(struct sm *sm, unsigned slot)
         sm->wake[slot] = 0;
     } else {
         schedule(sm, slot);
+        if (core->warp->seen.active && !core->warp->ahead && !core->warp->deferred)
+            compute_ahead(sm, core->warp, sm->slots[core->warp->seen.pc].pure_slots);
     }
     clear_demand(&core->demand);
     core->events = 0;
@@ -98,15 +109,10 @@ ALWAYS_INLINE void charge_readiness(struct sm *sm, const struct scheduler *sched
     timing->charged = now + 1;
 }
 
-/* Nothing can tell that a run of pure slots is computed early, unless it uses a result that has yet
- * to arrive. */
 ALWAYS_INLINE void pass_pure_slot(struct sm *sm, struct warp *warp)
 {
-    if (!warp->ahead) {
-        warp->ahead = warp->deferred ? 1 : sm->slots[warp->seen.pc].pure_slots;
-        core_select(&sm->core, warp);
-        core_compute(&sm->core, warp->ahead);
-    }
+    if (unlikely(!warp->ahead))
+        compute_ahead(sm, warp, warp->deferred ? 1 : sm->slots[warp->seen.pc].pure_slots);
     warp->ahead--;
     warp->seen.pc++;
 }
@@ -160,7 +166,7 @@ ALWAYS_INLINE void issue(struct sm *sm, struct scheduler *scheduler, unsigned sl
     scheduler->last = slot;
     scheduler->last_arrival = warp->seen.arrival;
     warp->seen.issued++;
-    warp->seen.last_issue = sm->view.cycle + 1;
+    warp->seen.last_issue = now - sm->run->first_cycle + 1;
     warp->seen.last_yield = max_u64(warp->seen.last_yield, warp->seen.last_issue * plan->yields);
     if (!plan->plain || unlikely(sm->watched)) {
         complete_issue(sm, scheduler, slot);
@@ -205,7 +211,9 @@ ALWAYS_INLINE uint64_t try_issue(struct sm *sm, unsigned index)
     }
     if (!eligible)
         return max_u64(next, scheduler->dispatch.closed_until);
-    unsigned slot = sm->run->policy->pick(sm_view(sm, index), eligible);
+    const struct warpsim_policy *policy = sm->run->policy;
+    bool no_choice = policy->only_chooses && !(eligible & (eligible - 1));
+    unsigned slot = no_choice ? lowest_bit(eligible) : policy->pick(sm_view(sm, index), eligible);
     if (unlikely(slot >= WARPSIM_SLOTS || !(eligible >> slot & 1))) {
         reject_pick(sm, slot, eligible);
         return now + 1;
@@ -283,12 +291,6 @@ ALWAYS_INLINE uint64_t next_wake(const struct sm *sm, uint64_t at)
     return LONGEST_EPOCH;
 }
 
-ALWAYS_INLINE void prefetch(const void *start, size_t size)
-{
-    for (size_t byte = 0; byte < size; byte += CACHE_LINE)
-        __builtin_prefetch((const char *)start + byte);
-}
-
 /* The other SMs have pushed this one out of the host's caches. Asking for its warps all at once is
  * far quicker than missing on each in turn. */
 static void prefetch_state(const struct sm *sm)
@@ -298,12 +300,25 @@ static void prefetch_state(const struct sm *sm)
         min_u64(run->plan->token_count, DEPENDENCE_COUNTERS) * sizeof(struct token);
     for (unsigned i = 0; i < run->grid.settings->sm_schedulers; i++)
         prefetch(&sm->schedulers[i], offsetof(struct scheduler, queues));
-    EACH_BIT (slot, sm->view.resident) {
-        if (sm->beyond >> slot & 1 && sm->wake[slot] >= run->grid.epoch_end)
-            continue;
+    uint64_t idle = 0;
+    EACH_BIT (slot, sm->beyond)
+        idle |= (uint64_t)(sm->wake[slot] >= run->grid.epoch_end) << slot;
+    EACH_BIT (slot, sm->view.resident & ~idle) {
         prefetch(&sm->core.warps[slot], sizeof(struct warp));
         prefetch(&sm->timing[slot], sizeof(struct warp_timing));
         prefetch(sm->token_storage + slot * run->plan->token_count, token_bytes);
+    }
+}
+
+/* The same for the registers of the instructions that the warps which wake will run first. */
+static void prefetch_registers(const struct sm *sm)
+{
+    const struct program *program = sm->run->grid.program;
+    EACH_BIT (slot, sm->view.resident & ~(sm->beyond | sm->parked | sm->core.at_barrier)) {
+        const struct warp *warp = &sm->core.warps[slot];
+        __builtin_prefetch(warp->state);
+        EACH_BIT (number, sm->slots[warp->seen.pc + warp->ahead].coming_registers)
+            prefetch(warp->state + program->predicate_bytes + number * sizeof(row), sizeof(row));
     }
 }
 
@@ -337,12 +352,13 @@ static void begin_epoch(struct sm *sm)
     EACH_ITEM (arrival, sm->arrivals)
         sm_admit(sm, *arrival);
     sm->arrivals.count = 0;
+    prefetch_registers(sm);
 }
 
 void VECTOR_NAME(sm_run_timed)(struct sm *sm)
 {
     const struct grid *grid = &sm->run->grid;
-    const unsigned schedulers = grid->settings->sm_schedulers;
+    const uint64_t schedulers = low_bits(grid->settings->sm_schedulers);
     const bool traced = sm->observed && sm->observer->traced;
     const uint64_t start = grid->epoch_start, end = grid->epoch_end;
     uint64_t wheel[LONGEST_EPOCH] = {0};
@@ -353,13 +369,13 @@ void VECTOR_NAME(sm_run_timed)(struct sm *sm)
         wake_warps(sm, now - start);
         struct scheduler before[MOST_SCHEDULERS];
         if (unlikely(traced))
-            memcpy(before, sm->schedulers, schedulers * sizeof *before);
+            memcpy(before, sm->schedulers, sizeof before);
         uint64_t due = 0, next = start + LONGEST_EPOCH;
-        for (unsigned index = 0; index < schedulers; index++)
+        EACH_BIT (index, schedulers)
             due |= (uint64_t)(sm->next_try[index] <= now) << index;
         EACH_BIT (index, due)
             sm->next_try[index] = try_issue(sm, index);
-        for (unsigned index = 0; index < schedulers; index++)
+        EACH_BIT (index, schedulers)
             next = min_u64(next, sm->next_try[index]);
         if (unlikely(traced) && sm->ready) {
             trace_ready_warps(sm, before);

@@ -236,9 +236,7 @@ void VECTOR_NAME(l2_serve)(struct l2 *l2, void *const *requests, size_t count)
             uint32_t set = set_of(l2, coming->touch.line);
             __builtin_prefetch(requests[i + 2 * LOOKAHEAD]);
             for (unsigned side = 0; side < l2->settings->l2_partitions; side++)
-                for (size_t byte = 0; byte < sizeof(struct l2_set); byte += CACHE_LINE)
-                    __builtin_prefetch((char *)&l2->units[coming->unit].slices[side].sets[set] +
-                                       byte);
+                prefetch(&l2->units[coming->unit].slices[side].sets[set], sizeof(struct l2_set));
         }
         struct request *request = requests[i];
         uint32_t line = request->touch.line;

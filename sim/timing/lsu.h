@@ -95,13 +95,8 @@ ALWAYS_INLINE struct token lsu_access(struct sm *sm, const struct slot_plan *pla
                    : done;
     }
     uint32_t made = sm->l1.made;
-    for (size_t i = 0; demand->touches.count > 1 && i < demand->touches.count; i++) {
-        const struct cache_set *set =
-            &sm->l1.sets[set_index(demand->touches.items[i].line, sm->l1.set_count)];
-        __builtin_prefetch(set->lines);
-        __builtin_prefetch(set->valid);
-        __builtin_prefetch(set->filled);
-    }
+    for (size_t i = 0; demand->touches.count > 1 && i < demand->touches.count; i++)
+        set_prefetch(&sm->l1.sets[set_index(demand->touches.items[i].line, sm->l1.set_count)]);
     for (const struct touch *touch = demand->touches.items, *end = touch + demand->touches.count;
          touch < end; touch++) {
         uint32_t request = l1_touch(sm, *touch, slot, begin);

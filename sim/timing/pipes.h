@@ -37,23 +37,22 @@ ALWAYS_INLINE void read_banks(struct scheduler *scheduler, const uint8_t reads[R
                               uint64_t now)
 {
     /* Memory instructions read their operands through the same ports, and give way. */
-    double *sending = &scheduler->pipe_free[PIPE_SHARED];
+    uint64_t *sending = &scheduler->pipe_free[PIPE_SHARED];
     *sending +=
-        *sending > (double)(int64_t)now ? (double)(reads[0] + reads[1]) / REGISTER_BANKS : 0;
+        (uint64_t)(*sending > now * TICKS) * (reads[0] + reads[1]) * (TICKS / REGISTER_BANKS);
     uint64_t busiest = 0;
     for (unsigned bank = 0; bank < REGISTER_BANKS; bank++) {
         scheduler->bank_free[bank] = max_u64(scheduler->bank_free[bank], now) + reads[bank];
         busiest = max_u64(busiest, scheduler->bank_free[bank]);
     }
-    if (busiest > now + 1 + READ_WINDOW)
-        close_gate(&scheduler->dispatch, now + 1, busiest - READ_WINDOW);
+    close_gate(&scheduler->dispatch, now + 1, max_u64(busiest, READ_WINDOW) - READ_WINDOW);
 }
 
 ALWAYS_INLINE void use_pipe(struct scheduler *scheduler, const struct slot_plan *plan, uint64_t now)
 {
-    double *free = &scheduler->pipe_free[plan->pipe];
-    *free = later(*free, (double)(int64_t)now) + plan->interval;
-    close_pipe(scheduler, plan->pipe, now + 1, (int64_t)*free);
+    uint64_t *free = &scheduler->pipe_free[plan->pipe];
+    *free = max_u64(*free, now * TICKS) + plan->interval;
+    close_pipe(scheduler, plan->pipe, now + 1, *free / TICKS);
 }
 
 /* Without credits, nothing passes the load/store unit until L2 has answered. */
@@ -98,9 +97,10 @@ ALWAYS_INLINE struct token use_queue(struct sm *sm, struct scheduler *scheduler,
     const struct settings *settings = sm->run->grid.settings;
     uint64_t now = sm->core.now;
     /* Shared and global instructions leave a scheduler by the same wires. */
-    double *free = &scheduler->pipe_free[plan->pipe == PIPE_GLOBAL ? PIPE_SHARED : plan->pipe];
-    double start = later(*free, (double)(int64_t)now);
-    *free = start + plan->interval;
+    uint64_t *free = &scheduler->pipe_free[plan->pipe == PIPE_GLOBAL ? PIPE_SHARED : plan->pipe];
+    *free = max_u64(*free, now * TICKS);
+    double start = (double)(int64_t)*free / TICKS;
+    *free += plan->interval;
     struct token done = plan->pipe == PIPE_SFU   ? (struct token){(int64_t)start + plan->latency, 0,
                                                                   STALL_SHORT_SCOREBOARD}
                         : plan->pipe == PIPE_ADU ? use_adu(sm, plan, &start)

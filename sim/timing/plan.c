@@ -86,7 +86,8 @@ static void plan_access(const struct planner *planner, const struct insn *insn,
                     words_of(insn->src, MAX_SOURCES);
     double returned =
         words_of(insn->dst, MAX_DESTINATIONS) * sizeof(row) / settings->lsu_return_bytes;
-    slot->interval = fmax(max_u64(sent, 1) * settings->lsu_operand_cycles, returned);
+    slot->interval =
+        lround(TICKS * fmax(max_u64(sent, 1) * settings->lsu_operand_cycles, returned));
     bool shared = operation.space == SPACE_SHARED || operation.op == OP_LDMATRIX ||
                   operation.op == OP_STMATRIX;
     slot->pipe = shared ? PIPE_SHARED : PIPE_GLOBAL;
@@ -204,7 +205,7 @@ static struct slot_plan plan_slot(struct planner *planner)
         .history_set = NO_HISTORY,
         .history_wait = NO_HISTORY,
         .latency = planner->settings->timing[class].latency,
-        .interval = planner->settings->timing[class].interval,
+        .interval = lround(TICKS * planner->settings->timing[class].interval),
         .constant = NO_CONSTANT,
     };
     for (const struct insn *insn = planner->first; insn < planner->end; insn++)

@@ -39,6 +39,9 @@ enum {
     CODE_LINE_SLOTS = 8
 };
 
+/* Pipes keep time in fractions of a cycle. */
+enum { TICKS = 256 };
+
 /* A token is something that a warp can wait for: a dependence counter of machine code or, under a
  * scoreboard, a register. A history holds a counter's latest uses, to wait for all but the last
  * few. */
@@ -57,8 +60,8 @@ struct slot_plan {
     bool plain;  /* it is simple and pure, and the next slot waits for nothing but its stall */
     uint8_t bank_reads[2][REGISTER_BANKS]; /* without and with operands kept from the slot before */
     uint16_t latency;
-    float interval;
-    int32_t constant; /* the address that it reads */
+    uint32_t interval; /* in ticks */
+    int32_t constant;  /* the address that it reads */
 };
 
 struct plan {

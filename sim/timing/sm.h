@@ -42,7 +42,7 @@ struct scheduler {
     struct gate dispatch;
     uint64_t bank_free[REGISTER_BANKS];
     struct gate gates[PIPE_COUNT];
-    double pipe_free[PIPE_COUNT];
+    uint64_t pipe_free[PIPE_COUNT]; /* in ticks */
     void *state;
     uint8_t queue_heads[PIPE_COUNT - FIRST_QUEUE];
     uint64_t queues[PIPE_COUNT - FIRST_QUEUE][LONGEST_QUEUE]; /* when each entry leaves */

@@ -57,6 +57,23 @@ ALWAYS_INLINE bool await(struct sm *sm, unsigned slot, struct token token)
     return true;
 }
 
+/* Asks the host for what a load is about to need. A wrong guess costs nothing. */
+ALWAYS_INLINE void prefetch_load(const struct sm *sm, const struct warp *warp)
+{
+    const struct grid *grid = &sm->run->grid;
+    const struct transfer *transfer =
+        &grid->program->steps.items[sm->slots[warp->seen.pc].step].transfer;
+    if (transfer->base.at % AREA_COUNT != AREA_WARP || transfer->base.words != 2)
+        return;
+    const uint32_t *base =
+        (const uint32_t *)(warp->state + transfer->base.at) + lowest_bit(warp->seen.active);
+    uint64_t address = (*base | (uint64_t)base[WARP_LANES] << 32) + transfer->offset;
+    __builtin_prefetch((const void *)address);
+    __builtin_prefetch((const void *)(address + CACHE_LINE));
+    set_prefetch(&sm->l1.sets[set_index((address - (uint64_t)grid->arena->base) / LINE_BYTES,
+                                        sm->l1.set_count)]);
+}
+
 ALWAYS_INLINE void line_up(struct sm *sm, unsigned slot, enum pipe pipe)
 {
     sm->timing[slot].pipe = pipe;
@@ -94,6 +111,9 @@ ALWAYS_INLINE void schedule(struct sm *sm, unsigned slot)
         return;
     if (plan->constant != NO_CONSTANT && plan->pipe != PIPE_ADU)
         charge(sm, slot, STALL_CONSTANT_MISS, constant_ready(sm, plan->constant, timing->charged));
-    sm->view.before_load |= (uint64_t)plan->loads_global << slot;
+    if (plan->loads_global) {
+        sm->view.before_load |= bit;
+        prefetch_load(sm, &sm->core.warps[slot]);
+    }
     line_up(sm, slot, plan->pipe);
 }
