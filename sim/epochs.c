@@ -25,7 +25,7 @@ static uint64_t epoch_cycles(const struct settings *settings)
 {
     /* On a large GPU, very short epochs would cost much time for little gain: a block that replaces
      * another may then start a few cycles late. */
-    uint64_t dispatch = max_u64(settings->dispatch_latency, min_u64(settings->sm_count, 32));
+    uint64_t dispatch = max_u64(vacancy_cycles(settings), min_u64(settings->sm_count, 32));
     return min_u64(min_u64(settings->l2_latency, dispatch), LONGEST_EPOCH);
 }
 

@@ -26,6 +26,7 @@
     X(dispatch, interval,          REAL,  0, 1e5,         "between two blocks, over the whole GPU")                    \
     X(dispatch, warp_interval,     REAL,  0, 1e5,         "between the starts of two warps on one SM")                 \
     X(dispatch, latency,           COUNT, 0, 1e6,         "from a block's end to the start of the one that replaces it") \
+    X(dispatch, exit_cycles,       COUNT, 0, 1e6,         "of that time, how long a warp stays resident after its exit") \
     X(sm, count,                   COUNT, 1, 1024,        "SMs")                                                       \
     X(sm, schedulers,              COUNT, 1, 8,           "warp schedulers of an SM, each with its own pipes")         \
     X(sm, policy,                  WORD,  0, 0,           "the warp scheduling policy, unless --scheduler is given")   \
@@ -81,7 +82,7 @@
     X(l2, request_interval,        REAL,  0, 1e4,         "between two requests at a slice")                           \
     X(l2, write_interval,          REAL,  0, 1e4,         "a slice's least time for a write")                          \
     X(l2, partial_cycles,          REAL,  0, 1e4,         "a slice's time for each sector that is written in part")    \
-    X(l2, link_bytes,              REAL,  0.1, 1e6,       "a cycle, each way between the partitions")                  \
+    X(l2, link_bytes,              REAL,  0.1, 1e6,       "a cycle, each way between partitions, headers too")                  \
     X(l2, atomic_cycles,           REAL,  0, 1e4,         "between two integer atomics on one word")                   \
     X(l2, float_atomic_cycles,     REAL,  0, 1e4,         "between two floating-point atomics on one word")            \
     X(l2, fence_cycles,            COUNT, 0, 1e5,         "a GPU-wide fence, at least")                                 \

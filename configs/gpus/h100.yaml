@@ -25,6 +25,7 @@ published:
   shared.reserved_bytes: 1KiB
   shared.carveouts_kib: 0 8 16 32 64 100 132 164 196 228
   shared.banks: 32
+  sm.sfu_queue: 2
   lsu.release_cycles: 10
   l1.bytes: 256KiB
   l1.data_bytes: 128
@@ -120,10 +121,8 @@ measured:
   shared.atomic_cycles: 1
 
 assumed:
-  sm.sfu_queue: 4
   lsu.queue: 10
   l2.slice_bytes: 53.8
-  l2.link_bytes: 2150
   dram.refresh_interval: 7722
   dram.refresh_cycles: 400
   policy.fair_from_minimum: false
@@ -149,3 +148,5 @@ fitted:
   l1.requests: 512
   dram.write_batch: 112
   dram.turnaround_cycles: 145
+  dispatch.exit_cycles: 30
+  l2.link_bytes: 640

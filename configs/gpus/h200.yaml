@@ -21,3 +21,4 @@ measured:
 
 fitted:
   gpu.launch_cycles: 3100 # it varies with the host: 2,600 to 3,100 were seen
+  l2.link_bytes: 768

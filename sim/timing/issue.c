@@ -16,7 +16,8 @@ static void finish(struct sm *sm, unsigned slot)
 {
     struct warp_timing *timing = &sm->timing[slot];
     sm->leaving |= UINT64_C(1) << slot;
-    timing->hold = (struct token){max_u64(timing->last_access + 1, timing->charged),
+    timing->hold = (struct token){max_u64(timing->last_access + 1, timing->charged) +
+                                      exit_cycles(sm->run->grid.settings),
                                   timing->last_read, STALL_DRAIN};
 }
 

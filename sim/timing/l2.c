@@ -112,9 +112,10 @@ ALWAYS_INLINE double read_home(const struct visit *visit, struct slice *home, ui
     return later(start, fetch(visit, home, &set->tags, claim(visit, home, set), sectors));
 }
 
+/* A packet's header takes as long as a sector. */
 ALWAYS_INLINE double cross(const struct visit *visit, struct slice *from, uint8_t sectors)
 {
-    return occupy(&from->link_free, visit->now, bit_count(sectors) * visit->l2->link_cycles);
+    return occupy(&from->link_free, visit->now, (bit_count(sectors) + 1) * visit->l2->link_cycles);
 }
 
 ALWAYS_INLINE double read_far(const struct visit *visit, struct slice *near, struct slice *home)

@@ -214,7 +214,7 @@ void sm_retire_warp(struct sm *sm, unsigned slot)
 
     warp->block->resident &= ~(UINT64_C(1) << slot);
     if (!warp->block->resident)
-        sm_end_block(sm, warp->block, now + run->grid.settings->dispatch_latency);
+        sm_end_block(sm, warp->block, now + vacancy_cycles(run->grid.settings));
 }
 
 void sm_end_block(struct sm *sm, const struct block *block, uint64_t replaced)

@@ -173,6 +173,17 @@ typedef void sm_runner(struct sm *sm);
 VECTOR_DECLARE(sm_runner, sm_run_timed);
 void sm_run_functional(struct sm *sm);
 
+/* The two parts of the time from a block's end to its successor's start. */
+static inline uint64_t exit_cycles(const struct settings *settings)
+{
+    return min_u64(settings->dispatch_exit_cycles, settings->dispatch_latency);
+}
+
+static inline uint64_t vacancy_cycles(const struct settings *settings)
+{
+    return settings->dispatch_latency - exit_cycles(settings);
+}
+
 /* Blocks and warps come and go. */
 void sm_admit(struct sm *sm, struct arrival arrival);
 void sm_start_warp(struct sm *sm, unsigned slot);

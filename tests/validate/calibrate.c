@@ -192,7 +192,7 @@ START_TEST(the_settings_come_back)
 }
 END_TEST
 
-static const char *const POLICIES[] = {"rr", "cggty", "gtlr"};
+static const char *const POLICIES[] = {"rr", "gto", "cggty", "gtlr", "gtob"};
 
 START_TEST(the_policy_comes_back)
 {

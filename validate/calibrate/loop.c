@@ -11,7 +11,7 @@
 enum { MOST_BLOCKS = 1024, BUFFER_L2S = 16, LEAST_BUFFER_BYTES = 16 << 20 };
 
 struct results {
-    uint32_t cycles[MOST_BLOCKS], records[MOST_RECORDS];
+    uint32_t cycles[2 * MOST_BLOCKS], records[MOST_RECORDS];
 };
 
 struct loop_arguments {
@@ -150,7 +150,8 @@ static struct times run_repeatedly(struct bench *bench, const struct subject_lau
         double ns, slowest = 0;
         if (!run_once(bench, launch, &ns, results))
             return (struct times){NAN, NAN};
-        for (unsigned block = 0; block < min_u64(launch->blocks, MOST_BLOCKS); block++)
+        for (unsigned block = 0;
+             block < min_u64(min_u64(launch->blocks, bench->known->sm_count), MOST_BLOCKS); block++)
             slowest = fmax(slowest, results->cycles[block]);
         least = (struct times){fmin(least.cycles, slowest), fmin(least.ns, ns)};
     }
@@ -177,7 +178,7 @@ static struct times run_loop(struct bench *bench, const struct loop *loop, struc
     char *ptx = loop_ptx(loop, bench->known->gpu_compute_capability);
     struct subject_launch launch = {
         .ptx = ptx,
-        .blocks = loop->every_sm ? bench->known->sm_count : 1,
+        .blocks = loop->every_sm ? bench->known->sm_count * (1 + loop->rivals) : 1,
         .threads = warps * WARP_THREADS,
         .dynamic_shared_bytes =
             loop->least_l1 ? most_shared_bytes(bench->known) - SCRATCH_BYTES : 0,

@@ -44,6 +44,7 @@ struct loop {
     unsigned chains;    /* 0 means 1 */
     unsigned warps;     /* 0 means 1 */
     bool every_sm;      /* a block for each SM, and not one in all */
+    bool rivals;        /* with every_sm: a second block follows on each, and is not timed */
     bool one_scheduler; /* only the warps that share the first one's scheduler run */
     bool cold;          /* time the first pass of a single launch, and not a second pass */
     bool least_l1;      /* take all the shared memory that there is */

@@ -1,4 +1,4 @@
-/* Finds the warp scheduling policy, by two experiments with many warps on each scheduler. */
+/* Finds the warp scheduling policy, by three experiments with many warps on each scheduler. */
 #include "validate/calibrate/benchmark.h"
 
 #define FOUR_TIMES(text) text text text text
@@ -46,11 +46,27 @@ static double youngest_lag(struct bench *bench)
     return (int32_t)(youngest[ROUNDS - 1] - oldest[ROUNDS - 1]) / loop_cycles(bench, loop);
 }
 
+/* A block that fills the pipe by itself is not slowed by a younger one if blocks go by age, and
+ * takes twice as long if they share. */
+static bool prefers_older_blocks(struct bench *bench)
+{
+    struct loop alone = {.step = CHAIN,
+                         .warps = busy_warps(bench) / 2,
+                         .steps = 1,
+                         .rounds = 4 * ROUNDS,
+                         .every_sm = true};
+    struct loop rivalled = alone;
+    rivalled.rivals = true;
+    return loop_cycles(bench, rivalled) < 1.5 * loop_cycles(bench, alone);
+}
+
 const char *find_policy(struct bench *bench)
 {
     static const double CLEAR_LAG = 0.3;
     if (!is_greedy(bench))
         return "rr";
     double lag = youngest_lag(bench);
-    return lag > CLEAR_LAG ? "gto" : lag < -CLEAR_LAG ? "cggty" : "gtlr";
+    if (lag > CLEAR_LAG || lag < -CLEAR_LAG)
+        return lag > 0 ? "gto" : "cggty";
+    return prefers_older_blocks(bench) ? "gtob" : "gtlr";
 }
