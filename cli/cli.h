@@ -47,7 +47,12 @@ enum exit_status {
     X(CHECK,            "check",            0,   NULL,           IN_TIMED,                     "find shared-memory races and reads of unwritten memory") \
     X(AGAINST,          "against",          0,   "OLD.json",     IN_RUN,                       "fail if a kernel is slower than in this earlier report") \
     X(MAX_SLOWDOWN,     "max-slowdown",     0,   "PCT",          IN_RUN,                       "how much slower --against allows; the default is 0")  \
-    X(BASELINE,         "baseline",         0,   "NAME",         IN_COMPARE,                   "the policy that speed-ups are over; the default is the first") \
+    X(BASELINE,         "baseline",         0,   "NAME",         IN_COMPARE,                   "the policy that speed-ups are over, with any KEY=VALUE of --vary; the default is the first") \
+    X(VARY,             "vary",             0,   "KEY=A,B...",   IN_COMPARE,                   "try each value of a setting, a config parameter or gpu") \
+    X(OUT,              "out",              0,   "DIR",          IN_COMPARE,                   "keep finished runs here, and do not repeat them") \
+    X(DEPENDS,          "depends",          0,   "FILE...",      IN_COMPARE,                   "a further file whose change makes the runs in --out stale") \
+    X(SLURM,            "slurm",            0,   NULL,           IN_COMPARE,                   "submit the runs as a Slurm job array, and gather them") \
+    X(CSV,              "csv",              0,   "FILE",         IN_COMPARE,                   "the comparison as a table; - is standard output") \
     X(BLOCK,            "block",            0,   "N",            IN_OCCUPANCY,                 "threads in a block, as 256 or 16x16")                 \
     X(REGISTERS,        "registers",        0,   "N",            IN_OCCUPANCY,                 "registers of a thread; the default is the kernel's")  \
     X(SHARED,           "shared",           0,   "BYTES",        IN_OCCUPANCY,                 "shared memory of a block, beyond the kernel's static") \

@@ -1,120 +1,129 @@
 /* warpsim compare */
-#include "cli/experiment.h"
-
 #include <string.h>
 
 #include "cli/exec.h"
-#include "cli/watch.h"
-#include "sim/policies.h"
+#include "cli/sweep.h"
+#include "report/comparison.h"
+#include "util/file.h"
 
-static const char CLASSIC_POLICIES[] = "rr,lrf,fair,caws";
-
-struct contest {
-    const struct arguments *arguments;
-    LIST(struct config *) configs; /* one NULL stands for the program */
-    LIST(const struct warpsim_policy *) policies;
-    const struct warpsim_policy *baseline;
-    json_t *runs;
-};
-
-static void add_policy(struct contest *contest, const struct warpsim_policy *policy)
+static bool csv_writable(const struct arguments *arguments, struct error *error)
 {
-    EACH_ITEM (known, contest->policies)
-        if (*known == policy)
-            return;
-    *LIST_ADD(contest->policies) = policy;
+    const char *csv = option_text(arguments, OPTION_CSV),
+               *json = option_text(arguments, OPTION_JSON);
+    if (csv && json && strcmp(csv, json) == 0)
+        return error_set(error, ERROR_INPUT, "--csv and --json cannot both go to '%s'", csv);
+    return !csv || file_writable(csv, error);
 }
 
-static bool add_listed_policies(struct contest *contest, const char *list, struct error *error)
+static bool write_csv_option(const struct arguments *arguments, const json_t *comparison,
+                             struct error *error)
 {
-    for (const char *at = list; *(at += strspn(at, ", ")); at += strcspn(at, ",")) {
-        char *name = text_slice(at, strcspn(at, ","));
-        const struct warpsim_policy *policy = policy_find(name, error);
-        free(name);
-        if (!policy)
-            return false;
-        add_policy(contest, policy);
-    }
-    return contest->policies.count || error_set(error, ERROR_INPUT, "--scheduler names no policy");
+    const char *path = option_text(arguments, OPTION_CSV);
+    struct output output;
+    if (!path)
+        return true;
+    if (!output_open(&output, path, error))
+        return false;
+    comparison_csv(output.stream, comparison);
+    return output_commit(&output, error);
 }
 
-/* Everything that can be refused is refused here, before the first run. */
-static bool plan(struct contest *contest, struct error *error)
+static bool carry_out(struct sweep *sweep, struct error *error)
 {
-    const struct arguments *arguments = contest->arguments;
-    const char *list = option_text(arguments, OPTION_SCHEDULER);
-    const char *baseline = option_text(arguments, OPTION_BASELINE);
-    if (!outputs_writable(arguments, error) ||
-        !add_listed_policies(contest, list ? list : CLASSIC_POLICIES, error))
+    const char *out = option_text(sweep->arguments, OPTION_OUT);
+    if (out && !sweep_resume(sweep, out, error))
         return false;
-    contest->baseline = baseline ? policy_find(baseline, error) : contest->policies.items[0];
-    if (!contest->baseline)
-        return false;
-    add_policy(contest, contest->baseline);
-    EACH_ITEM (path, arguments->operands)
-        if (!(*LIST_ADD(contest->configs) = config_from(arguments, *path, error)))
-            return false;
-    if (!params_all_used(arguments, contest->configs.items, contest->configs.count, error))
-        return false;
-    if (arguments->program)
-        *LIST_ADD(contest->configs) = NULL;
-    EACH_ITEM (config, contest->configs) {
-        struct simulation simulation;
-        if (!simulation_from(arguments, *config, NULL, list ? contest->baseline->name : NULL,
-                             &simulation, error))
-            return false;
-        add_policy(contest, simulation.options.policy);
-    }
-    return true;
+    if (sweep->ended)
+        fprintf(stderr, "warpsim: %zu of %zu runs are in %s already\n", sweep->ended,
+                sweep->runs.count, out);
+    sweep_catch_signals();
+    bool done = option_text(sweep->arguments, OPTION_SLURM) ? sweep_on_slurm(sweep, error)
+                                                            : sweep_locally(sweep, error);
+    sweep_clear_progress();
+    if (done && sweep->ended < sweep->runs.count)
+        fprintf(stderr, "warpsim: interrupted after %zu of %zu runs\n", sweep->ended,
+                sweep->runs.count);
+    return done;
 }
 
-/* The program's own output is dropped, since the table is what was asked for. */
-static int run_program(const struct contest *contest, const struct simulation *simulation,
-                       json_t **report)
+/* A program that takes another course under another policy is not doing the same work. */
+static void warn_of_other_launches(const struct sweep *sweep)
 {
-    struct program program = {.words = contest->arguments->program, .output = "/dev/null"};
-    int status = program_simulate(simulation, program, report);
-    if (!*report)
-        return EXIT_USAGE;
-    const json_t *first = json_array_get(contest->runs, 0);
+    const struct sweep_run *first = NULL;
     struct error difference;
-    if (status == EXIT_OK && first && !same_launches(first, *report, &difference))
-        fprintf(stderr, "warpsim: the launches under %s differ from those under %s: %s\n",
-                simulation->options.policy->name, json_text_at(first, "scheduler"),
-                difference.message);
-    return status == EXIT_OK ? EXIT_OK : EXIT_FAILED;
-}
-
-static int run_one(struct contest *contest, const struct config *config,
-                   const struct warpsim_policy *policy)
-{
-    struct simulation simulation;
-    struct error error;
-    if (!simulation_from(contest->arguments, config, NULL, policy->name, &simulation, &error))
-        return fail(&error);
-    json_t *report = NULL;
-    int status = config ? config_simulate(config, &simulation, NULL, &report)
-                        : run_program(contest, &simulation, &report);
-    if (status == EXIT_OK)
-        json_array_append(contest->runs, report);
-    else
-        fprintf(stderr, "warpsim: that was under the scheduler %s\n", policy->name);
-    json_decref(report);
-    return status;
-}
-
-/* A run that fails is left out, and the others still count. */
-static int run_all(struct contest *contest)
-{
-    int status = EXIT_OK;
-    EACH_ITEM (config, contest->configs) {
-        EACH_ITEM (policy, contest->policies) {
-            int own = run_one(contest, *config, *policy);
-            status = own == EXIT_OK ? status : own;
-            if (own == EXIT_USAGE || watch_interrupted() || program_interrupted())
-                return status;
-        }
+    EACH_ITEM (run, sweep->runs) {
+        if (run->report && (!first || first->cell != run->cell))
+            first = run;
+        else if (run->report && !same_launches(first->report, run->report, &difference))
+            fprintf(stderr, "warpsim: the launches of %s under %s differ from those under %s: %s\n",
+                    run->cell->workload, run->policy->name, first->policy->name,
+                    difference.message);
     }
+}
+
+static json_t *varied_to_json(const struct sweep *sweep)
+{
+    json_t *varied = json_object();
+    EACH_ITEM (axis, sweep->axes) {
+        json_t *values = json_array();
+        EACH_ITEM (value, axis->values)
+            json_array_append_new(values, json_text(*value));
+        json_object_set_new(varied, axis->key, values);
+    }
+    return varied;
+}
+
+static json_t *sweep_to_json(const struct sweep *sweep)
+{
+    json_t *schedulers = json_array(), *runs = json_array(), *failures = json_array();
+    EACH_ITEM (policy, sweep->policies)
+        json_array_append_new(schedulers, json_text((*policy)->name));
+    EACH_ITEM (run, sweep->runs) {
+        if (run_is_pending(run))
+            continue;
+        json_t *entry =
+            run->report ? json_incref(run->report)
+                        : json_pack("{so si so}", "scheduler", json_text(run->policy->name),
+                                    "exit_status", run->status, "error", json_text(run->complaint));
+        /* A kept report may have been made under another path. */
+        json_object_set_new(entry, "workload", json_text(run->cell->workload));
+        json_object_set(entry, "varied", run->cell->point->varied);
+        json_array_append_new(run->report ? runs : failures, entry);
+    }
+    json_t *comparison = json_pack("{si so sO so so so so}", "format", REPORT_FORMAT, "baseline",
+                                   json_text(sweep->baseline->name), "baseline_varied",
+                                   sweep->baseline_varied, "schedulers", schedulers, "varied",
+                                   varied_to_json(sweep), "runs", runs, "failures", failures);
+    comparison_add_speedups(comparison);
+    return comparison;
+}
+
+/* It is bad input only if nothing could run. */
+static int sweep_status(const struct sweep *sweep)
+{
+    size_t succeeded = 0, refused = 0;
+    EACH_ITEM (run, sweep->runs) {
+        succeeded += run->report != NULL;
+        refused += run->status == EXIT_USAGE;
+    }
+    return succeeded == sweep->runs.count ? EXIT_OK
+           : refused == sweep->runs.count ? EXIT_USAGE
+                                          : EXIT_FAILED;
+}
+
+static int conclude(const struct sweep *sweep)
+{
+    const struct arguments *arguments = sweep->arguments;
+    struct error error;
+    warn_of_other_launches(sweep);
+    json_t *comparison = sweep_to_json(sweep);
+    comparison_print(text_stream(arguments), comparison);
+    int status = sweep_status(sweep);
+    if (!write_json_option(arguments, comparison, &error))
+        status = fail(&error);
+    if (!write_csv_option(arguments, comparison, &error))
+        status = fail(&error);
+    json_decref(comparison);
     return status;
 }
 
@@ -123,22 +132,11 @@ int compare_command(const struct arguments *arguments)
     if (!arguments->operands.count == !arguments->program)
         return fail_usage(
             "compare takes config files, or -- and a program; see 'warpsim compare --help'");
-    struct contest contest = {.arguments = arguments, .runs = json_array()};
+    struct sweep sweep = {0};
     struct error error;
-    bool planned = plan(&contest, &error);
-    int status = planned ? run_all(&contest) : fail(&error);
-    if (planned && status != EXIT_USAGE) {
-        comparison_print(text_stream(arguments), contest.runs, contest.baseline->name);
-        json_t *json = json_pack("{si ss sO}", "format", REPORT_FORMAT, "baseline",
-                                 contest.baseline->name, "runs", contest.runs);
-        if (!write_json_option(arguments, json, &error))
-            status = fail(&error);
-        json_decref(json);
-    }
-    EACH_ITEM (config, contest.configs)
-        config_free(*config);
-    free(contest.configs.items);
-    free(contest.policies.items);
-    json_decref(contest.runs);
+    bool done = outputs_writable(arguments, &error) && csv_writable(arguments, &error) &&
+                sweep_plan(&sweep, arguments, &error) && carry_out(&sweep, &error);
+    int status = done ? conclude(&sweep) : fail(&error);
+    sweep_free(&sweep);
     return status;
 }

@@ -15,8 +15,5 @@ struct program {
  * NULL if the program could not start. */
 int program_simulate(const struct simulation *simulation, struct program program, json_t **report);
 
-/* Whether a signal, such as Ctrl-C, came while a program ran. */
-bool program_interrupted(void);
-
 /* Whether two reports have the same kernels with the same sizes, in the same order. */
 bool same_launches(const json_t *report, const json_t *other, struct error *difference);

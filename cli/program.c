@@ -189,18 +189,11 @@ static _Noreturn void become_program(const char *path, struct program program,
 }
 
 static volatile pid_t child;
-static volatile sig_atomic_t interrupted;
-
-bool program_interrupted(void)
-{
-    return interrupted;
-}
 
 /* The terminal signals the whole group by itself. */
 static void pass_on(int signal, siginfo_t *info, void *context)
 {
     (void)context;
-    interrupted = true;
     if (child > 0 && info->si_code != SI_KERNEL)
         kill(child, signal);
 }

@@ -9,8 +9,7 @@
 
 enum { MAX_JOBS = 1024 };
 
-/* Every setting's key has a dot, and no parameter's name has one. */
-static bool assigns_setting(const char *assignment)
+bool assigns_setting(const char *assignment)
 {
     return memchr(assignment, '.', strcspn(assignment, "="));
 }
@@ -152,7 +151,8 @@ json_t *simulation_report(const struct simulation *simulation, const char *workl
 FILE *text_stream(const struct arguments *arguments)
 {
     const char *json = option_text(arguments, OPTION_JSON);
-    return json && strcmp(json, "-") == 0 ? stderr : stdout;
+    const char *csv = option_text(arguments, OPTION_CSV);
+    return (json && strcmp(json, "-") == 0) || (csv && strcmp(csv, "-") == 0) ? stderr : stdout;
 }
 
 bool outputs_writable(const struct arguments *arguments, struct error *error)

@@ -15,6 +15,9 @@ struct simulation {
     struct selection timed;
 };
 
+/* Of a key or a KEY=VALUE. Every setting's key has a dot, and no parameter's name has one. */
+bool assigns_setting(const char *assignment);
+
 /* Reads a config with --isa, and with each --set whose key has no dot as a parameter. */
 struct config *config_from(const struct arguments *arguments, const char *path,
                            struct error *error);
@@ -36,11 +39,12 @@ bool simulation_from(const struct arguments *arguments, const struct config *con
                      const char *gpu, const char *scheduler, struct simulation *simulation,
                      struct error *error);
 
-/* The report of these launches, whose reference it takes. `workload` names the config or program. */
+/* The report of these launches, whose reference it takes. `workload` names the config or program.
+ */
 json_t *simulation_report(const struct simulation *simulation, const char *workload,
                           json_t *launches);
 
-/* Where text for people goes: standard output, or standard error under `--json -`. */
+/* Where text for people goes: standard output, or standard error under `--json -` or `--csv -`. */
 FILE *text_stream(const struct arguments *arguments);
 
 /* Refuses an output that cannot be written, before any long work. */

@@ -17,11 +17,6 @@ static void on_interrupt(int number)
     interrupted = 1;
 }
 
-bool watch_interrupted(void)
-{
-    return interrupted;
-}
-
 static double now(void)
 {
     struct timespec time;

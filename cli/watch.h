@@ -15,5 +15,3 @@ void watch_begin(struct watch *watch, const char *label, struct run_options *opt
 
 /* Takes the bar off the screen, until the next progress. */
 void watch_clear(struct watch *watch);
-
-bool watch_interrupted(void);

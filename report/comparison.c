@@ -1,42 +1,74 @@
-/* Reports held against each other: several policies, or today's against an earlier one. */
-#include "report/report.h"
+/* A comparison as text tables. */
+#include "report/comparison.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "report/table.h"
+#include "util/text.h"
 
-static double total_cycles(const json_t *report)
+char *varied_format(const json_t *varied)
 {
-    return json_number_at(json_object_get(report, "total"), "cycles");
+    struct text text = {0};
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)varied, key, value)
+        text_add(&text, "%s%s=%s", text.length ? " " : "", key, json_string_value(value));
+    return text_finish(&text);
 }
 
-static bool same_workload(const json_t *a, const json_t *b)
+/* A table that begins with a column for each varied key. `align` is for the others, and `more`
+ * adds some that align right. */
+static struct table table_begin(const json_t *comparison, const char *align, size_t more)
 {
-    return strcmp(json_text_at(a, "workload"), json_text_at(b, "workload")) == 0;
+    struct table table = {0};
+    struct text columns = {0};
+    const char *key;
+    json_t *values;
+    json_object_foreach (json_object_get(comparison, "varied"), key, values) {
+        text_add(&columns, "l");
+        table_add(&table, "%s", key);
+    }
+    text_add(&columns, "%s", align);
+    for (; more; more--)
+        text_add(&columns, "r");
+    table.align = text_finish(&columns);
+    return table;
 }
 
-/* Its speed-up over the baseline's run of the same workload, or 0 if either was not timed. */
-static double speedup(const json_t *runs, const json_t *run, const char *baseline)
+static void table_end(struct table *table, FILE *out)
 {
-    size_t index;
-    const json_t *other;
-    json_array_foreach (runs, index, other)
-        if (same_workload(run, other) && !strcmp(json_text_at(other, "scheduler"), baseline))
-            return total_cycles(run) > 0 ? total_cycles(other) / total_cycles(run) : 0;
-    return 0;
+    char *align = (char *)table->align;
+    table_print(table, out, 2);
+    free(align);
 }
 
-static void add_run(struct table *table, const json_t *run, double gain)
+static void begin_row(struct table *table, const json_t *entry, const char *name)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(entry, "varied"), key, value)
+        table_add(table, "%s", json_string_value(value));
+    table_add(table, "%s", name);
+}
+
+static void add_speedup(struct table *table, const json_t *entry, const char *key)
+{
+    if (json_object_get(entry, key))
+        table_add(table, "%.3fx", json_number_at(entry, key));
+    else
+        table_add(table, "-");
+}
+
+static void add_run(struct table *table, const json_t *run)
 {
     const json_t *total = json_object_get(run, "total");
-    table_add(table, "%s", json_text_at(run, "scheduler"));
-    if (gain <= 0) {
+    begin_row(table, run, json_text_at(run, "scheduler"));
+    if (json_number_at(total, "cycles") <= 0) {
         table_add_each(table, (const char *[]){"-", "-", "-", "-", "-", "-", "not timed", NULL});
         return;
     }
-    table_add(table, "%s", grouped(total_cycles(run)).text);
-    table_add(table, "%.3fx", gain);
+    table_add(table, "%s", grouped(json_number_at(total, "cycles")).text);
+    add_speedup(table, run, "speedup");
     table_add(table, "%.2f", json_number_at(total, "ipc"));
     table_add(table, "%.1f%%", json_number_at(total, "achieved_occupancy_pct"));
     table_add(table, "%.1f%%", json_number_at(total, "l1_hit_pct"));
@@ -48,107 +80,109 @@ static void add_run(struct table *table, const json_t *run, double gain)
               top->percent);
 }
 
-static void print_means(FILE *out, const json_t *runs, const char *baseline)
+/* Neighbouring runs of a comparison. */
+struct stretch {
+    const json_t *runs;
+    size_t first, end;
+};
+
+/* Those from `first` on that agree in a key, within `all`. */
+static struct stretch stretch_from(struct stretch all, size_t first, const char *key)
 {
-    json_t *logs = json_object(), *gains, *item;
-    size_t index;
-    json_array_foreach (runs, index, item) {
-        const char *name = json_text_at(item, "scheduler");
-        double gain = speedup(runs, item, baseline);
-        if (gain > 0 && !json_object_get(logs, name))
-            json_object_set_new(logs, name, json_array());
-        if (gain > 0)
-            json_array_append_new(json_object_get(logs, name), json_real(log(gain)));
-    }
-    struct table table = {.align = "lr"};
-    const char *name;
-    json_object_foreach (logs, name, gains) {
-        double sum = 0;
-        json_array_foreach (gains, index, item)
-            sum += json_real_value(item);
-        table_add(&table, "%s", name);
-        table_add(&table, "%.3fx", exp(sum / (double)json_array_size(gains)));
-    }
-    if (table.cells.count)
-        fprintf(out, "\ngeometric mean of the speed-ups\n");
-    table_print(&table, out, 2);
-    json_decref(logs);
+    const json_t *value = json_object_get(json_array_get(all.runs, first), key);
+    size_t end = first;
+    while (end < all.end && json_equal(value, json_object_get(json_array_get(all.runs, end), key)))
+        end++;
+    return (struct stretch){all.runs, first, end};
 }
 
-void comparison_print(FILE *out, const json_t *runs, const char *baseline)
+static const json_t *kernel_under(struct stretch point, const json_t *scheduler, const char *name)
+{
+    for (size_t i = point.first; i < point.end; i++) {
+        const json_t *run = json_array_get(point.runs, i), *kernel;
+        size_t index;
+        json_array_foreach (json_object_get(run, "kernels"), index, kernel)
+            if (json_equal(json_object_get(run, "scheduler"), scheduler) &&
+                strcmp(json_text_at(kernel, "kernel"), name) == 0)
+                return kernel;
+    }
+    return NULL;
+}
+
+static void print_kernels(FILE *out, const json_t *comparison, struct stretch workload)
+{
+    const json_t *schedulers = json_object_get(comparison, "schedulers"), *scheduler, *kernel;
+    struct table table = table_begin(comparison, "l", json_array_size(schedulers));
+    size_t column, row;
+    table_add(&table, "kernel");
+    json_array_foreach (schedulers, column, scheduler)
+        table_add(&table, "%s", json_string_value(scheduler));
+    for (struct stretch point = {.end = workload.first}; point.end < workload.end;) {
+        point = stretch_from(workload, point.end, "varied");
+        const json_t *run = json_array_get(point.runs, point.first);
+        json_array_foreach (json_object_get(run, "kernels"), row, kernel) {
+            const char *name = json_text_at(kernel, "kernel");
+            begin_row(&table, run, name);
+            json_array_foreach (schedulers, column, scheduler)
+                add_speedup(&table, kernel_under(point, scheduler, name), "speedup");
+        }
+    }
+    fputc('\n', out);
+    table_end(&table, out);
+}
+
+static void print_workload(FILE *out, const json_t *comparison, struct stretch workload)
 {
     static const char *const headings[] = {"scheduler", "cycles",        "speed-up",
                                            "IPC",       "occupancy",     "L1 hits",
                                            "L2 hits",   "largest stall", NULL};
-    struct table table = {.align = "lrrrrrrl"};
-    size_t index, workloads = 0;
-    const json_t *run;
-    json_array_foreach (runs, index, run) {
-        if (!table.cells.count) {
-            fprintf(out, "%s%s on %s, speed-ups over %s\n", workloads++ ? "\n" : "",
-                    json_text_at(run, "workload"), json_text_at(run, "gpu"), baseline);
-            table_add_each(&table, headings);
-        }
-        add_run(&table, run, speedup(runs, run, baseline));
-        if (index + 1 == json_array_size(runs) ||
-            !same_workload(run, json_array_get(runs, index + 1)))
-            table_print(&table, out, 2);
-    }
-    if (workloads > 1)
-        print_means(out, runs, baseline);
+    const json_t *first = json_array_get(workload.runs, workload.first);
+    char *pinned = varied_format(json_object_get(comparison, "baseline_varied"));
+    fprintf(out, "%s%s", workload.first ? "\n" : "", json_text_at(first, "workload"));
+    if (!json_object_get(json_object_get(comparison, "varied"), "gpu"))
+        fprintf(out, " on %s", json_text_at(first, "gpu"));
+    fprintf(out, ", speed-ups over %s%s%s\n", json_text_at(comparison, "baseline"),
+            *pinned ? " with " : "", pinned);
+    free(pinned);
+    struct table table = table_begin(comparison, "lrrrrrrl", 0);
+    table_add_each(&table, headings);
+    for (size_t i = workload.first; i < workload.end; i++)
+        add_run(&table, json_array_get(workload.runs, i));
+    table_end(&table, out);
+    if (json_array_size(json_object_get(first, "kernels")) > 1 && json_object_get(first, "speedup"))
+        print_kernels(out, comparison, workload);
 }
 
-json_t *report_read(const char *path, struct error *error)
+static void print_means(FILE *out, const json_t *comparison)
 {
-    json_t *report = json_read(path, error);
-    if (!report || (json_number_at(report, "format") == REPORT_FORMAT &&
-                    json_is_array(json_object_get(report, "launches"))))
-        return report;
-    error_set(error, ERROR_INPUT, "%s is not a report of format %d, as 'warpsim run --json' writes",
-              path, REPORT_FORMAT);
-    json_decref(report);
-    return NULL;
-}
-
-static double group_cycles(const json_t *launches)
-{
-    double cycles = 0;
+    const json_t *means = json_object_get(comparison, "means"), *mean;
     size_t index;
-    const json_t *launch;
-    json_array_foreach (launches, index, launch)
-        cycles += json_number_at(launch, "cycles");
-    return cycles;
+    bool of_several = false;
+    json_array_foreach (means, index, mean)
+        of_several |= json_number_at(mean, "kernels") > 1;
+    if (!of_several)
+        return;
+    struct table table = table_begin(comparison, "l", 4);
+    table_add_each(&table, (const char *[]){"scheduler", "workloads", "speed-up", "kernels",
+                                            "speed-up", NULL});
+    json_array_foreach (means, index, mean) {
+        begin_row(&table, mean, json_text_at(mean, "scheduler"));
+        table_add(&table, "%.0f", json_number_at(mean, "workloads"));
+        add_speedup(&table, mean, "speedup");
+        table_add(&table, "%.0f", json_number_at(mean, "kernels"));
+        add_speedup(&table, mean, "kernel_speedup");
+    }
+    fprintf(out, "\ngeometric means of the speed-ups\n");
+    table_end(&table, out);
 }
 
-bool report_against(FILE *out, const json_t *report, const json_t *old, double max_slowdown_pct,
-                    unsigned *slower, struct error *error)
+void comparison_print(FILE *out, const json_t *comparison)
 {
-    json_t *kernels = launches_by_kernel(json_object_get(report, "launches")), *launches;
-    json_t *old_kernels = launches_by_kernel(json_object_get(old, "launches"));
-    struct table table = {.align = "lrrrl"};
-    table_add_each(&table,
-                   (const char *[]){"kernel", "cycles before", "cycles now", "change", "", NULL});
-    unsigned compared = *slower = 0;
-    const char *name;
-    json_object_foreach (kernels, name, launches) {
-        double now = group_cycles(launches),
-               before = group_cycles(json_object_get(old_kernels, name));
-        table_add_each(&table,
-                       (const char *[]){name, grouped(before).text, grouped(now).text, NULL});
-        if (now <= 0 || before <= 0) {
-            table_add_each(&table, (const char *[]){"-", "not timed in both", NULL});
-            continue;
-        }
-        double change = 100 * (now - before) / before;
-        table_add(&table, "%+.2f%%", change);
-        table_add(&table, "%s", change > max_slowdown_pct ? "SLOWER" : "");
-        *slower += change > max_slowdown_pct;
-        compared++;
+    const json_t *runs = json_object_get(comparison, "runs");
+    const struct stretch all = {runs, 0, json_array_size(runs)};
+    for (struct stretch workload = {0}; workload.end < all.end;) {
+        workload = stretch_from(all, workload.end, "workload");
+        print_workload(out, comparison, workload);
     }
-    fputc('\n', out);
-    table_print(&table, out, 0);
-    json_decref(kernels);
-    json_decref(old_kernels);
-    return compared ||
-           error_set(error, ERROR_INPUT, "--against: no kernel was timed in both reports");
+    print_means(out, comparison);
 }

@@ -36,9 +36,6 @@ struct stall_share {
 };
 size_t stalls_ranked(const json_t *figures, struct stall_share shares[STALL_COUNT]);
 
-/* `runs` is an array of reports; those of one workload are next to each other. */
-void comparison_print(FILE *out, const json_t *runs, const char *baseline);
-
 /* Refuses a file that is not a report of this format. */
 json_t *report_read(const char *path, struct error *error);
 

@@ -6,3 +6,11 @@ suites += {
   'depends': [warpsim],
   'env': {'BUILD_ROOT': meson.project_build_root()},
 }
+suites += {
+  'folder': 'cli',
+  'tests': ['plugin', 'slurm', 'sweep'],
+  'shared': command_sources + files('sweep_rig.c'),
+  'dependencies': [front],
+  'depends': [warpsim],
+  'env': {'BUILD_ROOT': meson.project_build_root()},
+}

@@ -217,6 +217,20 @@ START_TEST(compare_reruns_a_program_and_says_if_its_launches_differ)
 }
 END_TEST
 
+START_TEST(a_plugin_reaches_the_programs_runtime)
+{
+    const char *source = scratch_file(
+        "mine.c", "#include <warpsim/policy.h>\n"
+                  "static unsigned pick(const struct warpsim_view *v, uint64_t r) { return 63; }\n"
+                  "const struct warpsim_policy warpsim_policy = {1, \"mine\", pick};\n");
+    struct outcome outcome =
+        WARPSIM(_i ? "compare" : "exec", "--scheduler", source, "--", CLIENT, "malloc", "count");
+    ck_assert_int_ne(outcome.status, 0);
+    assert_contains(outcome.err, "policy mine picked slot 63");
+    outcome_free(&outcome);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, plays_out_each_scenario, 0, COUNT_OF(scenarios));
@@ -226,6 +240,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, serves_cuda_12_with_its_own_error_codes);
     tcase_add_test(tests, follows_a_script_into_its_programs);
     tcase_add_test(tests, works_from_a_folder_with_spaces_and_colons);
+    tcase_add_loop_test(tests, a_plugin_reaches_the_programs_runtime, 0, 2);
     tcase_add_test(tests, refuses_what_it_cannot_run);
     tcase_add_loop_test(tests, compare_reruns_a_program_and_says_if_its_launches_differ, 0, 2);
 }

@@ -1,0 +1,295 @@
+/* From compare's options to its runs. */
+#include <ctype.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/plugin.h"
+#include "cli/program.h"
+#include "cli/sweep.h"
+#include "report/comparison.h"
+#include "sim/policies.h"
+
+enum { MAX_RUNS = 100000 };
+static const char CLASSIC_POLICIES[] = "rr,lrf,fair,caws";
+
+static void words_free(word_list *words)
+{
+    EACH_ITEM (word, *words)
+        free(*word);
+    free(words->items);
+}
+
+/* At the commas outside brackets, so that "[16, 16],[32, 8]" has two items. */
+static word_list split(const char *text)
+{
+    word_list words = {0};
+    while (*(text += strspn(text, ", \t"))) {
+        const char *start = text;
+        for (int depth = 0; *text && (*text != ',' || depth > 0); text++)
+            depth += (*text == '[') - (*text == ']');
+        size_t length = text - start;
+        while (length && isspace((unsigned char)start[length - 1]))
+            length--;
+        *LIST_ADD(words) = text_slice(start, length);
+    }
+    return words;
+}
+
+static size_t times_listed(const word_list *words, const char *wanted)
+{
+    size_t times = 0;
+    EACH_ITEM (word, *words)
+        times += strcmp(*word, wanted) == 0;
+    return times;
+}
+
+static const struct axis *axis_named(const struct sweep *sweep, const char *key)
+{
+    EACH_ITEM (axis, sweep->axes)
+        if (strcmp(axis->key, key) == 0)
+            return axis;
+    return NULL;
+}
+
+static bool add_axis(struct sweep *sweep, const char *text, struct error *error)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals)
+        return error_set(error, ERROR_INPUT, "--vary takes KEY=A,B,C, not '%s'", text);
+    struct axis *axis = LIST_ADD(sweep->axes);
+    *axis = (struct axis){text_slice(text, equals - text), split(equals + 1), OPTION_SET};
+    if (strcmp(axis->key, "gpu") == 0)
+        axis->option = OPTION_GPU;
+    if (strcmp(axis->key, "scheduler") == 0 || strcmp(axis->key, "sm.policy") == 0)
+        return error_set(error, ERROR_INPUT, "--vary %s: list the policies in --scheduler", text);
+    if (axis_named(sweep, axis->key) != axis)
+        return error_set(error, ERROR_INPUT, "--vary names %s twice", axis->key);
+    EACH_ITEM (value, axis->values)
+        if (times_listed(&axis->values, *value) > 1)
+            return error_set(error, ERROR_INPUT, "--vary %s lists %s twice", axis->key, *value);
+    return axis->values.count || error_set(error, ERROR_INPUT, "--vary %s lists no value", text);
+}
+
+static bool add_policy(struct sweep *sweep, const struct warpsim_policy *policy,
+                       struct error *error)
+{
+    if (!policy)
+        return false;
+    EACH_ITEM (known, sweep->policies) {
+        if (*known == policy)
+            return true;
+        if (strcasecmp((*known)->name, policy->name) == 0)
+            return error_set(error, ERROR_INPUT,
+                             "two of the policies are called '%s'; give each plug-in a name of "
+                             "its own",
+                             policy->name);
+    }
+    *LIST_ADD(sweep->policies) = policy;
+    return true;
+}
+
+static bool add_named_policies(struct sweep *sweep, const char *name, struct error *error)
+{
+    if (strcasecmp(name, "all") != 0)
+        return add_policy(sweep, scheduler_named(name, error), error);
+    for (const struct warpsim_policy *const *policy = builtin_policies; *policy; policy++)
+        if (!add_policy(sweep, *policy, error))
+            return false;
+    return true;
+}
+
+static bool add_listed_policies(struct sweep *sweep, const char *list, struct error *error)
+{
+    if (policy_names_file(list) && access(list, F_OK) == 0) /* its path may hold a comma */
+        return add_named_policies(sweep, list, error);
+    word_list names = split(list);
+    bool added = names.count || error_set(error, ERROR_INPUT, "--scheduler names no policy");
+    EACH_ITEM (name, names)
+        added = added && add_named_policies(sweep, *name, error);
+    words_free(&names);
+    return added;
+}
+
+static bool set_baseline_policy(struct sweep *sweep, const char *name, struct error *error)
+{
+    EACH_ITEM (policy, sweep->policies) {
+        if (strcasecmp((*policy)->name, name) == 0) {
+            sweep->baseline = *policy;
+            return true;
+        }
+    }
+    return add_policy(sweep, sweep->baseline = scheduler_named(name, error), error);
+}
+
+static bool set_baseline_value(struct sweep *sweep, char *assignment, struct error *error)
+{
+    const char *key = strsep(&assignment, "="), *value = assignment;
+    const struct axis *axis = axis_named(sweep, key);
+    if (!axis || !times_listed(&axis->values, value))
+        return error_set(error, ERROR_INPUT, "--baseline: no --vary gives %s the value %s", key,
+                         value);
+    json_object_set_new(sweep->baseline_varied, key, json_text(value));
+    return true;
+}
+
+static bool choose_baseline(struct sweep *sweep, struct error *error)
+{
+    const char *given = option_text(sweep->arguments, OPTION_BASELINE);
+    sweep->baseline = sweep->policies.items[0];
+    /* A lone policy against itself would show nothing. */
+    if (!given && sweep->policies.count == 1)
+        EACH_ITEM (axis, sweep->axes)
+            json_object_set_new(sweep->baseline_varied, axis->key,
+                                json_text(axis->values.items[0]));
+    word_list items = split(given ?: "");
+    bool chosen = true;
+    EACH_ITEM (item, items)
+        chosen = chosen && (strchr(*item, '=') ? set_baseline_value(sweep, *item, error)
+                                               : set_baseline_policy(sweep, *item, error));
+    words_free(&items);
+    return chosen;
+}
+
+/* The last axis changes fastest. */
+static struct point point_at(const struct sweep *sweep, size_t index, size_t points)
+{
+    struct point point = {json_object(), {.program = sweep->arguments->program}};
+    for (int option = 0; option < OPTION_COUNT; option++)
+        EACH_ITEM (value, sweep->arguments->values[option])
+            *LIST_ADD(point.arguments.values[option]) = *value;
+    point.arguments.command = sweep->arguments->command;
+    EACH_ITEM (axis, sweep->axes) {
+        points /= axis->values.count;
+        const char *value = axis->values.items[index / points % axis->values.count];
+        json_object_set_new(point.varied, axis->key, json_text(value));
+        if (axis->option == OPTION_SET)
+            value = *LIST_ADD(point.assignments) = text_format("%s=%s", axis->key, value);
+        *LIST_ADD(point.arguments.values[axis->option]) = value;
+    }
+    return point;
+}
+
+static bool add_points(struct sweep *sweep, struct error *error)
+{
+    double points = 1;
+    EACH_ITEM (axis, sweep->axes)
+        points *= (double)axis->values.count;
+    double runs =
+        points * (double)(sweep->policies.count * (sweep->arguments->operands.count ?: 1));
+    if (runs > MAX_RUNS)
+        return error_set(error, ERROR_INPUT, "this sweep has %.0f runs; the limit is %d", runs,
+                         MAX_RUNS);
+    for (size_t i = 0; i < (size_t)points; i++)
+        *LIST_ADD(sweep->points) = point_at(sweep, i, (size_t)points);
+    return true;
+}
+
+static bool same_params(const struct sweep *sweep, const struct point *a, const struct point *b)
+{
+    EACH_ITEM (axis, sweep->axes)
+        if (axis->option == OPTION_SET && !assigns_setting(axis->key) &&
+            !json_equal(json_object_get(a->varied, axis->key),
+                        json_object_get(b->varied, axis->key)))
+            return false;
+    return true;
+}
+
+/* Reading a config may compile its kernels, so points that differ only in the GPU share one. */
+static const struct config *config_at(struct sweep *sweep, const char *path,
+                                      const struct point *point, struct error *error)
+{
+    for (size_t back = 1; back <= (size_t)(point - sweep->points.items); back++)
+        if (same_params(sweep, point, point - back))
+            return sweep->cells.items[sweep->cells.count - back].config;
+    return *LIST_ADD(sweep->configs) = config_from(&point->arguments, path, error);
+}
+
+/* An error in a varied value would otherwise speak only of --set. */
+static bool blame_point(const struct point *point, struct error *error)
+{
+    char *values = varied_format(point->varied);
+    if (*values)
+        error_prefix(error, "with --vary %s: ", values);
+    free(values);
+    return false;
+}
+
+static bool add_cells(struct sweep *sweep, const char *workload, struct error *error)
+{
+    bool listed = option_text(sweep->arguments, OPTION_SCHEDULER);
+    EACH_ITEM (point, sweep->points) {
+        struct cell cell = {workload, .point = point};
+        if (!sweep->arguments->program && !(cell.config = config_at(sweep, workload, point, error)))
+            return blame_point(point, error);
+        /* Without a list, the policy that `run` would use joins the others. */
+        if (!simulation_from(&point->arguments, cell.config, NULL, listed ? "rr" : NULL,
+                             &cell.simulation, error))
+            return blame_point(point, error);
+        if (!listed && !add_policy(sweep, cell.simulation.options.policy, error))
+            return false;
+        *LIST_ADD(sweep->cells) = cell;
+    }
+    return true;
+}
+
+static bool add_workloads(struct sweep *sweep, struct error *error)
+{
+    const struct arguments *arguments = sweep->arguments;
+    if (arguments->program) {
+        char *path = program_find(arguments->program[0], error);
+        bool found = path;
+        free(path);
+        return found && add_cells(sweep, arguments->program[0], error);
+    }
+    EACH_ITEM (path, arguments->operands)
+        if (!add_cells(sweep, *path, error))
+            return false;
+    const struct point *point = sweep->points.items;
+    return params_all_used(&point->arguments, sweep->configs.items, sweep->configs.count, error) ||
+           blame_point(point, error);
+}
+
+bool sweep_plan(struct sweep *sweep, const struct arguments *arguments, struct error *error)
+{
+    *sweep = (struct sweep){arguments, .baseline_varied = json_object()};
+    EACH_ITEM (text, arguments->values[OPTION_VARY])
+        if (!add_axis(sweep, *text, error))
+            return false;
+    if (!add_listed_policies(sweep, option_text(arguments, OPTION_SCHEDULER) ?: CLASSIC_POLICIES,
+                             error) ||
+        !choose_baseline(sweep, error) || !add_points(sweep, error) || !add_workloads(sweep, error))
+        return false;
+    sweep->jobs = sweep->cells.items[0].simulation.options.jobs;
+    EACH_ITEM (cell, sweep->cells)
+        EACH_ITEM (policy, sweep->policies)
+            *LIST_ADD(sweep->runs) = (struct sweep_run){cell, *policy};
+    return true;
+}
+
+void sweep_free(struct sweep *sweep)
+{
+    EACH_ITEM (run, sweep->runs) {
+        free(run->kept);
+        free(run->complaint);
+        json_decref(run->report);
+    }
+    EACH_ITEM (config, sweep->configs)
+        config_free(*config);
+    EACH_ITEM (point, sweep->points) {
+        json_decref(point->varied);
+        arguments_free(&point->arguments);
+        words_free(&point->assignments);
+    }
+    EACH_ITEM (axis, sweep->axes) {
+        free(axis->key);
+        words_free(&axis->values);
+    }
+    free(sweep->runs.items);
+    free(sweep->cells.items);
+    free(sweep->configs.items);
+    free(sweep->points.items);
+    free(sweep->axes.items);
+    free(sweep->policies.items);
+    free(sweep->last_words);
+    json_decref(sweep->baseline_varied);
+}

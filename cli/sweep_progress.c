@@ -1,0 +1,58 @@
+/* What the user sees and can do while a sweep runs. */
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/sweep.h"
+#include "report/comparison.h"
+
+static volatile sig_atomic_t interrupted;
+
+static void on_signal(int number)
+{
+    (void)number;
+    interrupted = 1;
+}
+
+void sweep_catch_signals(void)
+{
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+bool sweep_interrupted(void)
+{
+    return interrupted;
+}
+
+void sweep_show_progress(const struct sweep *sweep)
+{
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r%zu of %zu runs\033[K", sweep->ended, sweep->runs.count);
+}
+
+void sweep_clear_progress(void)
+{
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+void sweep_end_run(struct sweep *sweep, struct sweep_run *run, json_t *report, int status,
+                   const char *words)
+{
+    sweep->ended++;
+    sweep_clear_progress();
+    if (!sweep->last_words || strcmp(words, sweep->last_words) != 0)
+        fputs(words, stderr);
+    free(sweep->last_words);
+    sweep->last_words = text_copy(words);
+    run->report = report;
+    if (report)
+        return;
+    run->status = status ?: EXIT_FAILED;
+    run->complaint = text_copy(words);
+    char *values = varied_format(run->cell->point->varied);
+    fprintf(stderr, "warpsim: %s failed under the scheduler %s%s%s\n", run->cell->workload,
+            run->policy->name, *values ? " with " : "", values);
+    free(values);
+}

@@ -1,0 +1,272 @@
+/* A sweep as a Slurm job array. Each task is a comparison of one run, which leaves its JSON in a
+ * folder that the nodes share with this machine. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/plugin.h"
+#include "cli/sweep.h"
+#include "sim/policies.h"
+#include "util/bits.h"
+#include "util/file.h"
+#include "util/process.h"
+#include "util/text.h"
+
+enum {
+    ARRAY_TASKS = 1000, /* Slurm's default limit on an array */
+    LOOK_MICROSECONDS = 250000,
+    LOOKS_BETWEEN_QUERIES = 40, /* at most, since the controller serves everyone */
+    FAILED_QUERIES = 30,
+};
+
+static const enum option_id passed_on[] = {
+    OPTION_GPU,
+    OPTION_SET,
+    OPTION_ISA,
+    OPTION_FUNCTIONAL,
+    OPTION_COLD,
+    OPTION_LAUNCHES,
+    OPTION_KERNEL,
+    OPTION_CHECK,
+    OPTION_OUT,
+    OPTION_DEPENDS,
+    OPTION_MAX_INSTRUCTIONS,
+};
+
+struct batch {
+    struct sweep *sweep;
+    char *folder;     /* absolute */
+    const char *name; /* of the folder, and of the jobs */
+    LIST(struct sweep_run *) tasks;
+};
+
+/* Between single quotes the shell gives no character a meaning. */
+static void add_word(struct text *script, const char *prefix, const char *word)
+{
+    text_add(script, " %s'", prefix);
+    for (; *word; word++)
+        text_add(script, *word == '\'' ? "'\\%c'" : "%c", *word);
+    text_add(script, "'");
+}
+
+static void add_option(struct text *script, enum option_id option, const char *value)
+{
+    text_add(script, " --%s", option_table[option].name);
+    if (option_table[option].argument)
+        add_word(script, "", value);
+}
+
+/* A task would refuse a parameter that is meant for another config. */
+static bool applies(const struct config *config, const char *assignment)
+{
+    size_t length = strcspn(assignment, "=");
+    if (assigns_setting(assignment))
+        return true;
+    EACH_ITEM (param, config->params)
+        if (strlen(param->name) == length && strncmp(param->name, assignment, length) == 0)
+            return true;
+    return false;
+}
+
+static char *plugin_copy_path(const struct batch *batch, const struct warpsim_policy *policy)
+{
+    size_t index = 0;
+    while (batch->sweep->policies.items[index] != policy)
+        index++;
+    return text_format("%s/plugin-%zu.so", batch->folder, index);
+}
+
+/* The nodes need no compiler. */
+static bool copy_plugins(const struct batch *batch, struct error *error)
+{
+    bool copied = true;
+    EACH_ITEM (policy, batch->sweep->policies) {
+        if (!copied || !scheduler_is_transient(*policy))
+            continue;
+        size_t size;
+        char *path = plugin_copy_path(batch, *policy);
+        char *bytes = file_read(policy_file(*policy), SIZE_MAX, &size, error);
+        copied = bytes && file_write(path, bytes, size, error);
+        free(bytes);
+        free(path);
+    }
+    return copied;
+}
+
+static char *task_file(const struct batch *batch, size_t task, const char *suffix)
+{
+    return text_format("%s/%zu-%zu.%s", batch->folder, task / ARRAY_TASKS, task % ARRAY_TASKS,
+                       suffix);
+}
+
+static void add_task(struct text *script, const struct batch *batch, size_t task)
+{
+    const struct sweep_run *run = batch->tasks.items[task];
+    const struct arguments *arguments = &run->cell->point->arguments;
+    char *result = task_file(batch, task, "json"), *copy = plugin_copy_path(batch, run->policy);
+    text_add(script, "%zu) exec \"$warpsim\" compare --jobs %u", task % ARRAY_TASKS,
+             batch->sweep->jobs ?: 1);
+    add_option(script, OPTION_JSON, result);
+    add_option(script, OPTION_SCHEDULER,
+               scheduler_is_transient(run->policy) ? copy
+                                                   : policy_file(run->policy) ?: run->policy->name);
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
+        EACH_ITEM (value, arguments->values[passed_on[i]])
+            if (passed_on[i] != OPTION_SET || applies(run->cell->config, *value))
+                add_option(script, passed_on[i], *value);
+    char *input = arguments->program ? input_file() : NULL;
+    if (input)
+        add_word(script, "<", input);
+    add_word(script, arguments->program ? "-- " : "", run->cell->workload);
+    for (size_t i = 1; arguments->program && arguments->program[i]; i++)
+        add_word(script, "", arguments->program[i]);
+    text_add(script, " >/dev/null ;;\n");
+    free(input);
+    free(copy);
+    free(result);
+}
+
+static bool write_script(const struct batch *batch, size_t first, size_t count, const char *path,
+                         struct error *error)
+{
+    struct text script = {0};
+    char *warpsim = realpath("/proc/self/exe", NULL), *here = realpath(".", NULL);
+    text_add(&script, "#!/bin/sh\n");
+    add_word(&script, "warpsim=", warpsim ?: "warpsim");
+    add_word(&script, "\ncd ", here ?: ".");
+    text_add(&script, " || exit\ncase $SLURM_ARRAY_TASK_ID in\n");
+    for (size_t task = first; task < first + count; task++)
+        add_task(&script, batch, task);
+    text_add(&script, "esac\n");
+    bool written = file_write(path, script.bytes, script.length, error);
+    free(script.bytes);
+    free(here);
+    free(warpsim);
+    return written;
+}
+
+/* Slurm puts a task's number for %a, and % for %%. */
+static char *log_pattern(const struct batch *batch, size_t array)
+{
+    struct text pattern = {0};
+    for (const char *at = batch->folder; *at; at++)
+        text_add(&pattern, *at == '%' ? "%%%c" : "%c", *at);
+    text_add(&pattern, "/%zu-%%a.log", array);
+    return text_finish(&pattern);
+}
+
+static bool submit_array(const struct batch *batch, size_t first, struct error *error)
+{
+    size_t count = min_u64(batch->tasks.count - first, ARRAY_TASKS), array = first / ARRAY_TASKS;
+    char *script = text_format("%s/%zu.sh", batch->folder, array);
+    char *range = text_format("0-%zu", count - 1), *log = log_pattern(batch, array);
+    char *cores = text_format("%u", batch->sweep->jobs ?: 1);
+    const char *const command[] = {
+        "sbatch",          "--parsable", "--job-name", batch->name, "--array", range,
+        "--cpus-per-task", cores,        "--output",   log,         script,    NULL};
+    char *job = write_script(batch, first, count, script, error)
+                    ? process_output(command, NULL, error)
+                    : NULL;
+    bool submitted = job;
+    if (job)
+        fprintf(stderr, "warpsim: Slurm job %.*s has %zu of the runs\n", (int)strcspn(job, ";\n"),
+                job, count);
+    free(job);
+    free(cores);
+    free(log);
+    free(range);
+    free(script);
+    return submitted;
+}
+
+/* Takes a task's result if it is there, or else, once the jobs are gone, what its log says. */
+static void gather(const struct batch *batch, size_t task, bool gone)
+{
+    struct error absent;
+    char *result = task_file(batch, task, "json"), *log = task_file(batch, task, "log");
+    json_t *comparison = json_read(result, &absent);
+    json_t *report = json_array_get(json_object_get(comparison, "runs"), 0);
+    const json_t *failure = json_array_get(json_object_get(comparison, "failures"), 0);
+    if (report || failure) {
+        sweep_end_run(batch->sweep, batch->tasks.items[task], json_incref(report),
+                      (int)json_number_at(failure, "exit_status"), json_text_at(failure, "error"));
+    } else if (gone) {
+        char *logged = file_read(log, SIZE_MAX, NULL, &absent);
+        char *words = text_format("%swarpsim: its Slurm task left no result in %s\n", logged ?: "",
+                                  batch->folder);
+        sweep_end_run(batch->sweep, batch->tasks.items[task], NULL, EXIT_FAILED, words);
+        free(words);
+        free(logged);
+    }
+    json_decref(comparison);
+    free(log);
+    free(result);
+}
+
+static bool wait_and_gather(const struct batch *batch, struct error *error)
+{
+    const char *const query[] = {"squeue", "--noheader", "--name", batch->name, NULL};
+    struct sweep *sweep = batch->sweep;
+    uint64_t next_query = 2, failed_queries = 0;
+    for (uint64_t look = 0; sweep->ended < sweep->runs.count && !sweep_interrupted(); look++) {
+        bool gone = false;
+        sweep_show_progress(sweep);
+        usleep(LOOK_MICROSECONDS);
+        if (look == next_query) {
+            char *queued = process_output(query, NULL, error);
+            failed_queries = queued ? 0 : failed_queries + 1;
+            gone = queued && !*queued;
+            free(queued);
+            next_query += min_u64(look, LOOKS_BETWEEN_QUERIES);
+        }
+        if (failed_queries == FAILED_QUERIES)
+            return false;
+        for (size_t task = 0; task < batch->tasks.count; task++)
+            if (run_is_pending(batch->tasks.items[task]))
+                gather(batch, task, gone);
+    }
+    return true;
+}
+
+/* In --out, or else in the current folder: a node cannot see this machine's /tmp. */
+static bool make_folder(struct batch *batch, struct error *error)
+{
+    const char *parent = option_text(batch->sweep->arguments, OPTION_OUT) ?: ".";
+    char *path = text_format("%s/warpsim-slurm-XXXXXX", parent);
+    if (mkdtemp(path) && (batch->folder = realpath(path, NULL)))
+        batch->name = strrchr(batch->folder, '/') + 1;
+    else
+        error_set(error, ERROR_SYSTEM, "cannot create %s: %s", path, strerror(errno));
+    free(path);
+    return batch->folder;
+}
+
+bool sweep_on_slurm(struct sweep *sweep, struct error *error)
+{
+    struct batch batch = {sweep};
+    if (sweep->ended == sweep->runs.count)
+        return true;
+    if (!make_folder(&batch, error))
+        return false;
+    EACH_ITEM (run, sweep->runs)
+        if (run_is_pending(run))
+            *LIST_ADD(batch.tasks) = run;
+    size_t submitted = 0;
+    bool going = copy_plugins(&batch, error);
+    while (going && submitted < batch.tasks.count &&
+           (going = submit_array(&batch, submitted, error)))
+        submitted += ARRAY_TASKS;
+    going = going && wait_and_gather(&batch, error);
+    bool failed = false;
+    EACH_ITEM (task, batch.tasks)
+        failed |= (*task)->status != EXIT_OK;
+    if (!failed) /* otherwise the scripts and logs may help */
+        folder_remove(batch.folder);
+    struct error ignored;
+    if (submitted && sweep->ended < sweep->runs.count)
+        free(process_output((const char *[]){"scancel", "--name", batch.name, NULL}, NULL,
+                            &ignored));
+    free(batch.tasks.items);
+    free(batch.folder);
+    return going;
+}

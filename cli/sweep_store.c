@@ -1,0 +1,165 @@
+/* --out: each finished run is a file, named by a hash of all that its report depends on. */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/program.h"
+#include "cli/sweep.h"
+#include "sim/policies.h"
+#include "util/bits.h"
+#include "util/file.h"
+
+/* The size goes in too, so that bytes cannot move from one piece to the next unseen. */
+static void add_bytes(uint64_t *hash, const void *bytes, size_t size)
+{
+    *hash = scramble(hash_bytes(*hash, bytes, size)) + size;
+}
+
+static void add_text(uint64_t *hash, const char *text)
+{
+    add_bytes(hash, text, strlen(text));
+}
+
+static bool add_file(uint64_t *hash, const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    char chunk[1 << 16];
+    while (file && !feof(file) && !ferror(file))
+        add_bytes(hash, chunk, fread(chunk, 1, sizeof chunk, file));
+    bool added = (file && !ferror(file)) ||
+                 error_set(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (file)
+        fclose(file);
+    return added;
+}
+
+static bool is_file(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
+char *input_file(void)
+{
+    return is_file("/dev/stdin") ? realpath("/dev/stdin", NULL) : NULL;
+}
+
+/* Which files a program reads cannot be known; those that it is given are the likely ones. */
+static bool add_program(uint64_t *hash, char *const *words, struct error *error)
+{
+    char *path = program_find(words[0], error);
+    char *runtime = path ? helper_path("runtime/libcudart.so.13", error) : NULL;
+    bool added = runtime && add_file(hash, path, error) && add_file(hash, runtime, error) &&
+                 (!is_file("/dev/stdin") || add_file(hash, "/dev/stdin", error));
+    for (char *const *word = words + 1; added && *word; word++) {
+        const char *equals = strchr(*word, '='),
+                   *file = is_file(*word) || !equals ? *word : equals + 1;
+        add_text(hash, *word);
+        added = !is_file(file) || add_file(hash, file, error);
+    }
+    free(runtime);
+    free(path);
+    return added;
+}
+
+static void add_array(uint64_t *hash, const struct contents *contents,
+                      const struct config_buffer *buffer)
+{
+    if (contents->kind == CONTENTS_ARRAY)
+        add_bytes(hash, contents->array, buffer_bytes(buffer));
+    add_text(hash, type_table[buffer->type].name);
+}
+
+/* The PTX of a .cu file stands for its headers and for the compiler. */
+static bool add_source(uint64_t *hash, const struct config_source *source, struct error *error)
+{
+    if (source_kind(source->path, error) == SOURCE_CUDA) {
+        struct source_options options = {.nvcc_flags = (const char **)source->nvcc_flags.items};
+        char *ptx = source_ptx(source->path, options, error);
+        if (!ptx)
+            return false;
+        add_text(hash, ptx);
+        free(ptx);
+    }
+    add_text(hash, source->note ?: "");
+    return add_file(hash, source->path, error);
+}
+
+static bool add_config(uint64_t *hash, const struct config *config, struct error *error)
+{
+    EACH_ITEM (param, config->params)
+        add_text(hash, param->value);
+    EACH_ITEM (buffer, config->buffers) {
+        add_array(hash, &buffer->initial, buffer);
+        add_array(hash, &buffer->expected, buffer);
+    }
+    EACH_ITEM (step, config->steps) {
+        if (step->kind == STEP_FILL)
+            add_array(hash, &step->contents, &config->buffers.items[step->buffer]);
+        EACH_ITEM (symbol, step->launch.symbols)
+            add_bytes(hash, symbol->value.bytes.items, symbol->value.bytes.count);
+    }
+    EACH_ITEM (source, config->sources)
+        if (!add_source(hash, source, error))
+            return false;
+    return add_file(hash, config->path, error);
+}
+
+/* A report without launches has the version, the policy's name, the settings and the options. */
+static bool add_simulation(uint64_t *hash, const struct simulation *simulation, struct error *error)
+{
+    const struct run_options *options = &simulation->options;
+    const struct observation *observe = &options->observe;
+    const uint64_t unreported[] = {
+        options->max_instructions, observe->profile,     observe->warps,
+        observe->timeline,         observe->trace,       observe->first_sm,
+        observe->last_sm,          observe->first_cycle, observe->last_cycle};
+    json_t *report = simulation_report(simulation, "", json_array());
+    char *text = json_dumps(report, JSON_COMPACT);
+    add_text(hash, text);
+    add_bytes(hash, unreported, sizeof unreported);
+    free(text);
+    json_decref(report);
+    const char *plugin = policy_file(options->policy);
+    return !plugin || add_file(hash, plugin, error);
+}
+
+/* Two builds of one version may differ, so warpsim's own bytes count. */
+static bool add_common(uint64_t *hash, const struct arguments *arguments, struct error *error)
+{
+    EACH_ITEM (path, arguments->values[OPTION_DEPENDS])
+        if (!add_file(hash, *path, error))
+            return false;
+    return add_file(hash, "/proc/self/exe", error) &&
+           (!arguments->program || add_program(hash, arguments->program, error));
+}
+
+bool sweep_resume(struct sweep *sweep, const char *folder, struct error *error)
+{
+    uint64_t common = HASH_SEED;
+    if (!folder_create(folder, error) || !add_common(&common, sweep->arguments, error))
+        return false;
+    uint64_t workload = common;
+    const struct config *hashed = NULL;
+    EACH_ITEM (run, sweep->runs) {
+        if (run->cell->config != hashed) {
+            workload = common;
+            if (!add_config(&workload, hashed = run->cell->config, error))
+                return false;
+        }
+        uint64_t hash = workload;
+        struct simulation simulation = run_simulation(run);
+        if (!add_simulation(&hash, &simulation, error))
+            return false;
+        run->kept = text_format("%s/%016" PRIx64 ".json", folder, hash);
+        struct error absent_or_damaged;
+        run->report = report_read(run->kept, &absent_or_damaged);
+        sweep->ended += run->report != NULL;
+    }
+    EACH_ITEM (run, sweep->runs)
+        if (run_is_pending(run))
+            return file_writable(run->kept, error);
+    return true;
+}

@@ -1,0 +1,59 @@
+/* Today's report held against an earlier one. */
+#include "report/report.h"
+
+#include "report/table.h"
+
+json_t *report_read(const char *path, struct error *error)
+{
+    json_t *report = json_read(path, error);
+    if (!report || (json_number_at(report, "format") == REPORT_FORMAT &&
+                    json_is_array(json_object_get(report, "launches"))))
+        return report;
+    error_set(error, ERROR_INPUT, "%s is not a report of format %d, as 'warpsim run --json' writes",
+              path, REPORT_FORMAT);
+    json_decref(report);
+    return NULL;
+}
+
+static double group_cycles(const json_t *launches)
+{
+    double cycles = 0;
+    size_t index;
+    const json_t *launch;
+    json_array_foreach (launches, index, launch)
+        cycles += json_number_at(launch, "cycles");
+    return cycles;
+}
+
+bool report_against(FILE *out, const json_t *report, const json_t *old, double max_slowdown_pct,
+                    unsigned *slower, struct error *error)
+{
+    json_t *kernels = launches_by_kernel(json_object_get(report, "launches")), *launches;
+    json_t *old_kernels = launches_by_kernel(json_object_get(old, "launches"));
+    struct table table = {.align = "lrrrl"};
+    table_add_each(&table,
+                   (const char *[]){"kernel", "cycles before", "cycles now", "change", "", NULL});
+    unsigned compared = *slower = 0;
+    const char *name;
+    json_object_foreach (kernels, name, launches) {
+        double now = group_cycles(launches),
+               before = group_cycles(json_object_get(old_kernels, name));
+        table_add_each(&table,
+                       (const char *[]){name, grouped(before).text, grouped(now).text, NULL});
+        if (now <= 0 || before <= 0) {
+            table_add_each(&table, (const char *[]){"-", "not timed in both", NULL});
+            continue;
+        }
+        double change = 100 * (now - before) / before;
+        table_add(&table, "%+.2f%%", change);
+        table_add(&table, "%s", change > max_slowdown_pct ? "SLOWER" : "");
+        *slower += change > max_slowdown_pct;
+        compared++;
+    }
+    fputc('\n', out);
+    table_print(&table, out, 0);
+    json_decref(kernels);
+    json_decref(old_kernels);
+    return compared ||
+           error_set(error, ERROR_INPUT, "--against: no kernel was timed in both reports");
+}

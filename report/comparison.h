@@ -1,0 +1,13 @@
+/* A comparison is JSON that holds the reports of a sweep. See docs/sweeps.md for the keys. */
+#pragma once
+
+#include "report/report.h"
+
+/* Gives each of its "runs" a speed-up and "kernels", and the comparison its "means". */
+void comparison_add_speedups(json_t *comparison);
+
+void comparison_print(FILE *out, const json_t *comparison);
+void comparison_csv(FILE *out, const json_t *comparison);
+
+/* {"block": "128", "gpu": "h100"} as "block=128 gpu=h100", in a new string. */
+char *varied_format(const json_t *varied);
