@@ -72,6 +72,13 @@ enum exit_status {
     X(KERNEL_COUNT,     "count",            0,   "N",            IN_GENERATE,                  "how many random kernels; the default is 100")         \
     X(SEED,             "seed",             0,   "N",            IN_GENERATE,                  "of the first, and the others count on; the default is 1") \
     X(OUTPUT,           "output",           'o', "FILE",         IN_CALIBRATE,                 "where the description goes")                          \
+    X(HTML,             "html",             0,   "FILE",         IN_TIMED,                     "write one page with figures of where the time went")       \
+    X(ANNOTATE,         "annotate",         0,   NULL,           IN_TIMED,                     "print each kernel with stalls, lanes and sectors by line") \
+    X(STEPS,            "steps",            0,   NULL,           IN_TIMED,                     "print a small launch cycle by cycle")                      \
+    X(WARPS_CSV,        "warps-csv",        0,   "FILE",         IN_TIMED,                     "write each warp's SM, block, start, end and stalls")       \
+    X(TRACE,            "trace",            0,   "FILE",         IN_TIMED,                     "write the warps' issues and stalls for Perfetto")          \
+    X(TRACE_SMS,        "trace-sms",        0,   "RANGE",        IN_TIMED,                     "the SMs of --trace, --steps and --html, as 2 or 0-3; the default is 0") \
+    X(TRACE_CYCLES,     "trace-cycles",     0,   "RANGE",        IN_TIMED,                     "their cycles in each launch, as 1000-2000 or 1000-")       \
     X(JSON,             "json",             0,   "FILE",         IN_SIMULATING | IN_OCCUPANCY, "the report for scripts; - is standard output")        \
     X(HELP,             "help",             'h', NULL,           ~0u,                          "print this help")
 

@@ -3,6 +3,7 @@
 
 #include "cli/exec.h"
 #include "cli/sweep.h"
+#include "cli/views.h"
 #include "report/comparison.h"
 #include "util/file.h"
 
@@ -119,6 +120,8 @@ static int conclude(const struct sweep *sweep)
     json_t *comparison = sweep_to_json(sweep);
     comparison_print(text_stream(arguments), comparison);
     int status = sweep_status(sweep);
+    if (!views_write(arguments, text_stream(arguments), comparison, &error))
+        status = fail(&error);
     if (!write_json_option(arguments, comparison, &error))
         status = fail(&error);
     if (!write_csv_option(arguments, comparison, &error))

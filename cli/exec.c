@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "cli/program.h"
+#include "cli/views.h"
 #include "runtime/job.h"
 #include "sim/policies.h"
 #include "util/file.h"
@@ -33,7 +34,8 @@ static bool put_text(char place[PATH_MAX], const char *text, struct error *error
 
 static bool write_job(const struct simulation *simulation, const char *folder, struct error *error)
 {
-    struct job job = {simulation->settings, simulation->options, simulation->isa};
+    struct job job = {simulation->settings, simulation->options, simulation->isa,
+                      simulation->keep_spans};
     job.run.policy = NULL;
     job.run.interrupt = NULL;
     job.run.progress = NULL;
@@ -159,7 +161,7 @@ int exec_command(const struct arguments *arguments)
     if (!arguments->program || !arguments->program[0] || arguments->operands.count > 0)
         return fail_usage("exec takes its program after '--': warpsim exec [options] -- PROGRAM");
     if (text_stream(arguments) != stdout)
-        return fail_usage("standard output belongs to the program; give --json a file");
+        return fail_usage("standard output belongs to the program; give each output a file");
     struct simulation simulation;
     struct error error;
     if (!simulation_from(arguments, NULL, NULL, NULL, &simulation, &error) ||
@@ -169,6 +171,8 @@ int exec_command(const struct arguments *arguments)
     int status = program_simulate(&simulation, (struct program){arguments->program}, &report);
     if (json_array_size(json_object_get(report, "launches")) > 0)
         report_print(stderr, report);
+    if (report && !views_write(arguments, stderr, report, &error))
+        status = fail(&error);
     if (report && !write_json_option(arguments, report, &error))
         status = fail(&error);
     json_decref(report);

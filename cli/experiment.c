@@ -121,6 +121,7 @@ int config_simulate(const struct config *config, const struct simulation *simula
     struct error error;
     bool opened = simulator_open(simulator, &simulation->settings, &options, &error);
     simulator->timed = simulation->timed;
+    simulator->recorder.keep_spans = simulation->keep_spans;
     simulator->launched = on_launched;
     simulator->context = &experiment;
 

@@ -22,5 +22,6 @@ cli_sources = files(
   'validate.c',
   'validate_configs.c',
   'validate_program.c',
+  'views.c',
   'watch.c',
 )

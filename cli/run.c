@@ -1,6 +1,8 @@
 /* warpsim run */
 #include "cli/experiment.h"
 
+#include "cli/views.h"
+
 struct slowdown_check {
     json_t *old; /* NULL without --against */
     double max_pct;
@@ -49,6 +51,8 @@ static int run(const struct arguments *arguments, const struct config *config,
     if (status == EXIT_OK && check.old)
         status = check_slowdown(out, report, check);
     struct error error;
+    if (!views_write(arguments, out, report, &error))
+        status = fail(&error);
     if (!write_json_option(arguments, report, &error))
         status = fail(&error);
     json_decref(report);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/plugin.h"
+#include "cli/views.h"
 #include "sim/policies.h"
 #include "util/file.h"
 #include "util/names.h"
@@ -121,6 +122,8 @@ bool simulation_from(const struct arguments *arguments, const struct config *con
                       error))
         return false;
     options->jobs = jobs;
+    if (!views_observe(arguments, simulation, error))
+        return false;
     if (!scheduler)
         scheduler = option_text(arguments, OPTION_SCHEDULER);
     if (!scheduler && config)
@@ -152,13 +155,14 @@ FILE *text_stream(const struct arguments *arguments)
 {
     const char *json = option_text(arguments, OPTION_JSON);
     const char *csv = option_text(arguments, OPTION_CSV);
-    return (json && strcmp(json, "-") == 0) || (csv && strcmp(csv, "-") == 0) ? stderr : stdout;
+    bool taken = (json && strcmp(json, "-") == 0) || (csv && strcmp(csv, "-") == 0);
+    return taken || views_take_stdout(arguments) ? stderr : stdout;
 }
 
 bool outputs_writable(const struct arguments *arguments, struct error *error)
 {
     const char *path = option_text(arguments, OPTION_JSON);
-    return !path || file_writable(path, error);
+    return (!path || file_writable(path, error)) && views_writable(arguments, error);
 }
 
 bool write_json_option(const struct arguments *arguments, const json_t *json, struct error *error)

@@ -115,7 +115,8 @@ static bool add_simulation(uint64_t *hash, const struct simulation *simulation, 
     const uint64_t unreported[] = {
         options->max_instructions, observe->profile,     observe->warps,
         observe->timeline,         observe->trace,       observe->first_sm,
-        observe->last_sm,          observe->first_cycle, observe->last_cycle};
+        observe->last_sm,          observe->first_cycle, observe->last_cycle,
+        simulation->keep_spans};
     json_t *report = simulation_report(simulation, "", json_array());
     char *text = json_dumps(report, JSON_COMPACT);
     add_text(hash, text);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "report/report.h"
-
 static struct gpu *gpu_of(struct device *device)
 {
     return ((struct simulator *)device)->gpu;
@@ -68,7 +66,9 @@ static bool launch(struct device *device, void *module, const struct config_laun
     struct launch_result result = {0};
     bool finished = gpu_launch(simulator->gpu, &launch, &result, error);
     if (finished)
-        json_array_append_new(simulator->launches, launch_to_json(&result));
+        json_array_append_new(
+            simulator->launches,
+            recorder_launch(&simulator->recorder, gpu_settings(simulator->gpu), &result));
     if (simulator->launched)
         simulator->launched(simulator->context, &result);
     launch_result_free(&result);
@@ -81,6 +81,7 @@ bool simulator_open(struct simulator *simulator, const struct settings *settings
     *simulator = (struct simulator){
         .device = {allocate, write_memory, read_memory, load, find_variable, launch},
         .gpu = gpu_create(settings, options, error),
+        .recorder = {options->observe},
         .launches = json_array(),
     };
     return simulator->gpu;
@@ -90,6 +91,7 @@ void simulator_close(struct simulator *simulator)
 {
     if (simulator->gpu)
         gpu_destroy(simulator->gpu);
+    recorder_free(&simulator->recorder);
     json_decref(simulator->launches);
     *simulator = (struct simulator){0};
 }

@@ -5,12 +5,13 @@
 
 #include "config/device.h"
 #include "config/selection.h"
-#include "sim/gpu.h"
+#include "report/detail.h"
 
 struct simulator {
     struct device device;
     struct gpu *gpu;
     struct selection timed;
+    struct recorder recorder;
     json_t *launches; /* an object for each launch that has finished */
     /* Optional. Sees each launch's result, even after a fault, for what printf wrote. */
     void (*launched)(void *context, const struct launch_result *result);

@@ -1,11 +1,38 @@
 front_sources += files(
   'against.c',
+  'annotate.c',
+  'code.c',
   'comparison.c',
   'comparison_csv.c',
   'csv.c',
+  'detail.c',
+  'figures.c',
   'json.c',
+  'page.c',
+  'perfetto.c',
+  'profiles.c',
   'report.c',
   'speedups.c',
+  'steps.c',
   'table.c',
   'text.c',
+  'warps_csv.c',
 )
+
+d3 = import('fs').is_file(get_option('d3')) ? files(get_option('d3')) : []
+if d3.length() == 0
+  message('No ' + get_option('d3') + ': --html will ask for the package node-d3')
+endif
+page_parts = {
+  'page_head': files('page/head.html'),
+  'page_library': d3,
+  'page_script': files(
+    'page/drawing.js', 'page/speedups.js', 'page/stalls.js', 'page/occupancy.js', 'page/warps.js',
+    'page/listing.js', 'page/main.js',
+  ),
+}
+foreach name, parts : page_parts
+  front_sources += custom_target(name, output: name + '.c', capture: true,
+    command: [find_program('../scripts/embed-text'), name, parts],
+  )
+endforeach

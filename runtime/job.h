@@ -25,6 +25,7 @@ struct job {
     struct settings settings;
     struct run_options run; /* without its pointers */
     enum isa_choice isa;
+    bool keep_spans; /* as in struct recorder */
     char scheduler[PATH_MAX], launches[PATH_MAX], kernel[PATH_MAX];
 };
 

@@ -92,7 +92,7 @@ static void *pack_arguments(const struct kernel *kernel, void *const *values)
 static void report_launch(const struct launch_result *result)
 {
     const struct settings *settings = &session.job.settings;
-    job_launch(launch_to_json(result));
+    job_launch(recorder_launch(&session.recorder, settings, result));
     session.launches++;
     if (!result->timed) /* programs divide by elapsed times */
         session.outside_ns += settings->gpu_launch_cycles * 1e3 / settings->gpu_clock_mhz;

@@ -85,6 +85,7 @@ void query_begin(void)
     fesetenv(FE_DFL_ENV);
     if (!session.gpu) {
         job_read(&session.job);
+        session.recorder = (struct recorder){session.job.run.observe, session.job.keep_spans};
         create_gpu();
         pthread_atfork(NULL, NULL, in_forked_child);
     }

@@ -1,6 +1,7 @@
 /* The replacement CUDA runtime's state in one process, and the frame of every call into it. */
 #pragma once
 
+#include "report/detail.h"
 #include "runtime/abi.h"
 #include "runtime/job.h"
 #include "runtime/status.h"
@@ -22,6 +23,7 @@ enum { CUDA_13 = 13000 };
 
 struct session {
     struct job job;
+    struct recorder recorder;
     struct gpu *gpu;
     uint64_t launches;
     double outside_ns;  /* simulated time that the GPU has not counted */

@@ -96,6 +96,7 @@ struct launch_result {
     LIST(struct warp_record) warps; /* in block order */
     LIST(struct trace_span) trace;  /* by SM; each warp's spans are in order */
     LIST(struct occupancy_sample) timeline;
+    uint64_t trace_cut; /* 0, or the cycle from which most_spans left the trace incomplete */
 };
 
 void launch_result_free(struct launch_result *result);

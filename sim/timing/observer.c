@@ -9,6 +9,7 @@ struct observer *observer_create(const struct sm *sm)
         return NULL;
     struct observer *observer = NEW(struct observer);
     observer->traced = traced;
+    observer->last_cycle = observe->last_cycle;
     if (observe->profile)
         observer->profile = NEW_ARRAY(struct slot_profile, sm->run->grid.program->slots.count);
     return observer;
@@ -45,7 +46,7 @@ void observe_span(struct sm *sm, unsigned slot, enum stall reason, uint64_t star
     struct observer *observer = sm->observer;
     const struct run *run = sm->run;
     start = max_u64(start - run->first_cycle, run->observe.first_cycle);
-    end = min_u64(end - 1 - run->first_cycle, run->observe.last_cycle) + 1;
+    end = min_u64(end - 1 - run->first_cycle, observer->last_cycle) + 1;
     if (!observer->traced || start >= end)
         return;
     const struct warp *warp = &sm->core.warps[slot];
@@ -69,6 +70,8 @@ void observe_span(struct sm *sm, unsigned slot, enum stall reason, uint64_t star
     }
     *LIST_ADD(observer->trace) = span;
     observer->latest_span[slot] = observer->trace.count;
+    if (observer->trace.count == run->observe.most_spans)
+        observer->last_cycle = min_u64(observer->last_cycle, span.start);
 }
 
 void observe_issue(struct sm *sm, uint32_t pc, uint32_t active)
@@ -91,6 +94,8 @@ void observer_collect(const struct sm *sm, struct launch_result *result)
         return;
     EACH_ITEM (span, observer->trace)
         *LIST_ADD(result->trace) = *span;
+    if (observer->last_cycle < sm->run->observe.last_cycle)
+        result->trace_cut = min_u64(result->trace_cut ?: UINT64_MAX, observer->last_cycle + 1);
     for (uint32_t slot = 0; observer->profile && slot + 1 < program_slots(program); slot++) {
         if (slot == result->profile.count)
             *LIST_ADD(result->profile) = (struct slot_profile){program->insn_of_slot.items[slot]};

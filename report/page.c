@@ -1,0 +1,95 @@
+/* --html: one page that holds its data, its scripts from report/page/ and the plotting library. */
+#include "report/views.h"
+
+#include <string.h>
+
+#include "util/text.h"
+
+/* Embedded by the build. The library is empty where its package was absent. */
+extern const char page_head[], page_library[], page_script[];
+
+char *run_label(const json_t *run)
+{
+    struct text label = {0};
+    text_add(&label, "%s, %s", json_text_at(run, "workload"), json_text_at(run, "scheduler"));
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(run, "varied"), key, value)
+        text_add(&label, ", %s=%s", key, json_string_value(value));
+    return text_finish(&label);
+}
+
+bool page_available(struct error *error)
+{
+    return *page_library ||
+           error_set(
+               error, ERROR_INPUT,
+               "--html needs the plotting library D3, which was absent when warpsim was built. "
+               "Install the package node-d3, run 'meson setup --reconfigure', and build again");
+}
+
+/* Gives a profile its largest launch, which is the last to have figures. */
+static void add_largest_launch(json_t *profile, const json_t *launches)
+{
+    for (size_t number = json_array_size(launches); number--;) {
+        json_t *launch = json_array_get(launches, number);
+        if (!detail_at(launch, "figures") ||
+            !json_equal(detail_at(launch, "code_id"), json_object_get(profile, "code_id")))
+            continue;
+        json_t *shown = json_copy(launch);
+        json_object_del(shown, "detail");
+        json_object_update(shown, detail_at(launch, "figures"));
+        json_object_set_new(shown, "number", json_integer((json_int_t)number));
+        json_object_set_new(profile, "largest", shown);
+        return;
+    }
+}
+
+static json_t *shown_run(json_t *run)
+{
+    json_t *shown = json_copy(run), *profiles = report_profiles(run), *profile;
+    size_t index;
+    json_array_foreach (profiles, index, profile)
+        add_largest_launch(profile, json_object_get(run, "launches"));
+    json_object_del(shown, "launches");
+    json_object_del(shown, "settings");
+    json_object_set_new(shown, "profiles", profiles);
+    return shown;
+}
+
+static json_t *page_data(const json_t *runs, const json_t *comparison)
+{
+    json_t *data = comparison ? json_copy((json_t *)comparison) : json_object();
+    json_t *shown = json_array(), *stalls = json_array(), *run;
+    size_t index;
+    json_array_foreach (runs, index, run)
+        json_array_append_new(shown, shown_run(run));
+    for (int reason = 0; reason < STALL_COUNT; reason++)
+        json_array_append_new(stalls, json_pack("{ss ss}", "name", stall_table[reason].name,
+                                                "meaning", stall_table[reason].meaning));
+    json_object_update_new(
+        data, json_pack("{ss so so}", "version", WARPSIM_VERSION, "runs", shown, "stalls", stalls));
+    return data;
+}
+
+/* In JSON these characters occur only inside strings. Escaped, no name can end the script element.
+ */
+static int write_inert(const char *bytes, size_t size, void *out)
+{
+    for (size_t i = 0; i < size; i++)
+        if (strchr("<>&", bytes[i]))
+            fprintf(out, "\\u%04x", (unsigned)bytes[i]);
+        else
+            fputc(bytes[i], out);
+    return 0;
+}
+
+void page_write(FILE *out, const json_t *runs, const json_t *comparison)
+{
+    json_t *data = page_data(runs, comparison);
+    fprintf(out, "%s<script id=\"data\" type=\"application/json\">", page_head);
+    json_dump_callback(data, write_inert, out, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    fprintf(out, "</script>\n<script>\n%s\n</script>\n<script>\n%s</script>\n</body>\n</html>\n",
+            page_library, page_script);
+    json_decref(data);
+}

@@ -1,0 +1,116 @@
+/* --trace: the Trace Event Format's JSON, which Perfetto opens. An SM is a process, a warp slot is
+ * a thread, and a cycle is a microsecond, since whole numbers keep the slices nested exactly. */
+#include "report/views.h"
+
+#include <inttypes.h>
+
+#include "util/bits.h"
+
+struct tracer {
+    FILE *out;
+    bool begun;
+    char *label;          /* of the run */
+    json_t *slots;        /* of the launch's code */
+    uint64_t offset;      /* the cycles of the run's earlier launches */
+    unsigned pid_of_sm_0; /* no two runs share a process */
+    uint64_t *named;      /* for each SM, the warp slots that have their names */
+    size_t sms;
+};
+
+static void emit(struct tracer *tracer, json_t *event)
+{
+    char *text = json_dumps(event, JSON_COMPACT);
+    fprintf(tracer->out, "%s\n%s", tracer->begun ? "," : "", text);
+    tracer->begun = true;
+    free(text);
+    json_decref(event);
+}
+
+/* Thread 0 would be taken for the idle task, and threads' numbers are shared by all processes. */
+static json_t *event_at(const struct tracer *tracer, const struct trace_span *span,
+                        const char *phase, json_t *name, json_t *arguments)
+{
+    json_int_t pid = tracer->pid_of_sm_0 + span->sm;
+    return json_pack("{ss so sI sI so*}", "ph", phase, "name", name, "pid", pid, "tid",
+                     pid * WARPSIM_SLOTS + span->slot, "args", arguments);
+}
+
+static void emit_slice(struct tracer *tracer, const struct trace_span *first,
+                       const struct trace_span *last, const char *category, json_t *name,
+                       json_t *arguments)
+{
+    json_t *event = event_at(tracer, first, "X", name, arguments);
+    json_object_update_new(event,
+                           json_pack("{ss sI sI}", "cat", category, "ts",
+                                     (json_int_t)tracer->offset + (json_int_t)first->start, "dur",
+                                     (json_int_t)(last->start + last->cycles - first->start)));
+    emit(tracer, event);
+}
+
+static void name_tracks(struct tracer *tracer, const struct trace_span *span)
+{
+    uint64_t *named = &tracer->named[min_u64(span->sm, tracer->sms)];
+    if (!*named)
+        emit(tracer, event_at(tracer, span, "M", json_string("process_name"),
+                              json_pack("{so}", "name",
+                                        json_sprintf("SM %u: %s", span->sm, tracer->label))));
+    if (!(*named >> span->slot & 1))
+        emit(tracer, event_at(tracer, span, "M", json_string("thread_name"),
+                              json_pack("{so}", "name", json_sprintf("slot %02u", span->slot))));
+    *named |= UINT64_C(1) << span->slot;
+}
+
+static void emit_span(struct tracer *tracer, const struct trace_span *span)
+{
+    const char *text = json_text_at(json_array_get(tracer->slots, span->pc), "text");
+    if (span->reason == STALL_SELECTED)
+        emit_slice(tracer, span, span, "issue", json_string(text),
+                   json_pack("{so}", "lanes", json_sprintf("%08x", span->active)));
+    else
+        emit_slice(tracer, span, span, "stall", json_string(stall_table[span->reason].name),
+                   json_pack("{ss}", "at", text));
+}
+
+static void emit_launch(struct tracer *tracer, const json_t *launch, size_t number)
+{
+    struct spans spans = spans_read(launch);
+    const struct trace_span *last = NULL;
+    EACH_ITEM (span, spans.list) {
+        if (!last || span > last) {
+            last = spans_last_of_warp(&spans, span);
+            name_tracks(tracer, span);
+            emit_slice(tracer, span, last, "warp",
+                       json_sprintf("block %" PRIu64 " warp %u", span->block, span->warp),
+                       json_pack("{ss sI si}", "kernel", json_text_at(launch, "kernel"), "launch",
+                                 (json_int_t)number, "scheduler", span->scheduler));
+        }
+        emit_span(tracer, span);
+    }
+    free(spans.list.items);
+}
+
+void perfetto_write(FILE *out, const json_t *runs)
+{
+    struct tracer tracer = {.out = out, .pid_of_sm_0 = 1};
+    size_t index, number;
+    const json_t *run, *launch;
+    fputs("{\"traceEvents\":[", out);
+    json_array_foreach (runs, index, run) {
+        json_t *codes = report_codes(run);
+        tracer.label = run_label(run);
+        tracer.sms = (size_t)json_number_at(json_object_get(run, "settings"), "sm.count");
+        tracer.named = NEW_ARRAY(uint64_t, tracer.sms + 1);
+        tracer.offset = 0;
+        json_array_foreach (json_object_get(run, "launches"), number, launch) {
+            const char *id = json_text_at(json_object_get(launch, "detail"), "code_id");
+            tracer.slots = json_object_get(json_object_get(codes, id), "slots");
+            emit_launch(&tracer, launch, number);
+            tracer.offset += (uint64_t)json_number_at(launch, "cycles");
+        }
+        tracer.pid_of_sm_0 += tracer.sms;
+        free(tracer.named);
+        free(tracer.label);
+        json_decref(codes);
+    }
+    fputs("\n]}\n", out);
+}

@@ -1,0 +1,42 @@
+/* --warps-csv: a row for each warp of each timed launch. */
+#include "report/views.h"
+
+#include <string.h>
+
+#include "report/csv.h"
+
+static void write_launch(FILE *out, const json_t *run, const json_t *launch, size_t number)
+{
+    const char *rows = json_text_at(json_object_get(launch, "detail"), "warps"), *key;
+    for (const char *end; (end = strchr(rows, '\n')); rows = end + 1) {
+        csv_cell(out, json_text_at(run, "workload"), ',');
+        csv_cell(out, json_text_at(run, "scheduler"), ',');
+        json_t *value;
+        json_object_foreach (json_object_get(run, "varied"), key, value)
+            csv_cell(out, json_string_value(value), ',');
+        fprintf(out, "%zu,", number);
+        csv_cell(out, json_text_at(launch, "kernel"), ',');
+        fwrite(rows, 1, end + 1 - rows, out);
+    }
+}
+
+void warps_csv_write(FILE *out, const json_t *runs)
+{
+    fputs("workload,scheduler,", out);
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(json_array_get(runs, 0), "varied"), key, value) {
+        char *heading = text_format("varied.%s", key); /* a parameter may be named `block` too */
+        csv_cell(out, heading, ',');
+        free(heading);
+    }
+    fputs("launch,kernel," WARP_COLUMNS, out);
+    for (int reason = 0; reason < STALL_COUNT; reason++)
+        fprintf(out, ",%s", stall_table[reason].name);
+    fputc('\n', out);
+    size_t index, number;
+    const json_t *run, *launch;
+    json_array_foreach (runs, index, run)
+        json_array_foreach (json_object_get(run, "launches"), number, launch)
+            write_launch(out, run, launch, number);
+}
