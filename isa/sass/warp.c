@@ -14,17 +14,13 @@ void lift_s2r(struct lifter *lifter)
     }
 }
 
-/* The `M` operand of a collective, which it has only inside WARPSYNC.COLLECTIVE or right after
- * .EXCLUSIVE. Groups with different masks may then run together, so even a uniform result is kept
- * by lane. */
+/* The `M` operand of a collective, which it has only inside WARPSYNC.COLLECTIVE. Paths with
+ * different registers may then run together, so even a uniform result is kept by lane. */
 static struct operand members(struct lifter *lifter)
 {
-    struct operand mask = lifter->members;
     lifter->members_awaited = true;
-    lifter->whole_warp &= !is_present(mask);
-    if (mask.kind == OPERAND_REGISTER && mask.index == EXCLUSIVE_MASK)
-        lifter->members = NOTHING;
-    return mask;
+    lifter->whole_warp &= !is_present(lifter->members);
+    return lifter->members;
 }
 
 /* The lanes with another mask than the first lane's issue the instruction again. */
@@ -52,9 +48,13 @@ void lift_warpsync(struct lifter *lifter)
             admit_one_mask(lifter, mask);
         return;
     }
-    lifter->members =
-        take(lifter, "EXCLUSIVE") ? operand_register(TYPE_U32, EXCLUSIVE_MASK) : NOTHING;
-    assign(lifter, lifter->members, mask);
+    /* .EXCLUSIVE lets each mask's lanes go on by themselves, for as long as the code needs it. */
+    if (take(lifter, "EXCLUSIVE") && mask.kind == OPERAND_REGISTER) {
+        struct operand guard = lifter->guard;
+        admit_one_mask(lifter, mask);
+        lifter->guard = guard;
+        begin_free_slot(lifter);
+    }
     EMIT(lifter, OPERATION(WARPSYNC), NOTHING, mask);
 }
 

@@ -45,6 +45,16 @@ static void release(struct warp *warp, uint32_t chosen)
     warp->path_count = kept + count;
 }
 
+/* Machine code issues a barrier once more when it wakes from it, unless the last lanes to arrive
+ * took the others along. The paths must have joined, so that they pass this time. */
+static void release_to_reissue(struct core *core, uint32_t chosen, uint32_t lanes)
+{
+    struct warp *warp = core->warp;
+    release(warp, chosen);
+    struct path *joined = &warp->paths[warp->path_count - 1];
+    joined->pc -= core->grid->program->kernel->isa == ISA_SASS && joined->lanes == lanes;
+}
+
 static uint32_t barrier_members(const struct core *core, const struct path *path)
 {
     return lanes_at(core, path->step->op.src[0])[lowest_bit(path->lanes)];
@@ -59,7 +69,8 @@ static void leave_convergence(struct core *core, place barrier, uint32_t members
             copies[lane] &= ~leaving;
 }
 
-static bool try_converge(struct core *core, const struct path *waiter, uint32_t excused)
+static bool try_converge(struct core *core, const struct path *waiter, uint32_t excused,
+                         bool arriving)
 {
     struct warp *warp = core->warp;
     place barrier = waiter->step->op.src[0];
@@ -78,7 +89,10 @@ static bool try_converge(struct core *core, const struct path *waiter, uint32_t 
         return false;
     if (missing)
         leave_convergence(core, barrier, members, arrived);
-    release(warp, chosen);
+    if (missing || arriving)
+        release(warp, chosen);
+    else
+        release_to_reissue(core, chosen, arrived);
     return true;
 }
 
@@ -93,6 +107,8 @@ static bool try_members(struct core *core, const struct path *waiter)
         if (path->wait != WAIT_MEMBERS || !(path->lanes & needed & ~arrived) ||
             path->step->op.operation.op != waiter->step->op.operation.op)
             continue;
+        if (arrived && !(path->members & arrived))
+            continue; /* it is at an earlier collective, among other lanes */
         group[count++] = *path;
         arrived |= path->lanes;
         needed |= path->members;
@@ -103,9 +119,12 @@ static bool try_members(struct core *core, const struct path *waiter)
         return false;
     if (unlikely(core->grid->checker))
         check_lanes_met(core, waiter->step, arrived);
-    if (waiter->step->has_members)
+    if (waiter->step->has_members) {
         collective_run_joined(core, group, count);
-    release(warp, chosen);
+        release(warp, chosen);
+    } else {
+        release_to_reissue(core, chosen, arrived);
+    }
     return true;
 }
 
@@ -115,7 +134,7 @@ static void recheck(struct core *core)
     struct warp *warp = core->warp;
     for (unsigned i = warp->path_count; i--;) {
         const struct path *path = &warp->paths[i];
-        if ((path->wait == WAIT_CONVERGE && try_converge(core, path, 0)) ||
+        if ((path->wait == WAIT_CONVERGE && try_converge(core, path, 0, false)) ||
             (path->wait == WAIT_MEMBERS && try_members(core, path)))
             i = warp->path_count;
     }
@@ -149,7 +168,7 @@ void paths_continue(struct core *core)
     /* Lanes that wait for more than convergence would wait for ever, so convergence gives way. */
     int converging = last_path(warp, WAIT_CONVERGE);
     if (last_path(warp, WAIT_NONE) < 0 && converging >= 0)
-        try_converge(core, &warp->paths[converging], UINT32_MAX);
+        try_converge(core, &warp->paths[converging], UINT32_MAX, false);
 
     int next = last_path(warp, WAIT_NONE);
     if (next >= 0) {
@@ -211,10 +230,19 @@ static int compare_targets(const void *address, const void *target)
     return (a > b) - (a < b);
 }
 
+static uint32_t lanes_like(const uint64_t *addresses, uint32_t lanes, unsigned model)
+{
+    uint32_t same = 0;
+    EACH_BIT (lane, lanes)
+        same |= (uint32_t)(addresses[lane] == addresses[model]) << lane;
+    return same;
+}
+
+/* One target's lanes leave at a time: the first lane's, unless they are the majority. In machine
+ * code the others issue the jump again, as an H100's counters show. */
 void run_indirect_branch(const struct row_op *op, const struct frame *frame, uint32_t active)
 {
     struct core *core = core_of(frame);
-    struct warp *warp = core->warp;
     const struct program *program = core->grid->program;
     unsigned words = type_words(op->operation.type);
     uint64_t addresses[WARP_LANES];
@@ -223,33 +251,32 @@ void run_indirect_branch(const struct row_op *op, const struct frame *frame, uin
                            lane_value(core, (struct value){op->src[1], words}, lane)) &
                           low_bits(32 * words);
     while (active) {
-        uint64_t address = addresses[lowest_bit(active)];
+        uint32_t lanes = lanes_like(addresses, active, lowest_bit(active));
+        if (lanes != active && 2 * bit_count(lanes) > bit_count(active))
+            lanes = lanes_like(addresses, active, lowest_bit(active & ~lanes));
+        uint64_t address = addresses[lowest_bit(lanes)];
         const struct code_target *target =
             !program->kernel->targets.count
                 ? NULL
                 : bsearch(&address, program->kernel->targets.items, program->kernel->targets.count,
                           sizeof *target, compare_targets);
         if (!target) {
-            error_append(core_fault(core, step_of(op), lowest_bit(active), ERROR_ADDRESS),
+            error_append(core_fault(core, step_of(op), lowest_bit(lanes), ERROR_ADDRESS),
                          "a jump or call to %#lx, where there is no code", (unsigned long)address);
             return;
         }
-        uint32_t lanes = 0, pc = program->slot_of_insn.items[target->insn];
-        EACH_BIT (lane, active)
-            lanes |= (uint32_t)(addresses[lane] == address) << lane;
+        uint32_t pc = program->slot_of_insn.items[target->insn];
         active &= ~lanes;
-        /* Assumed, from replays in the counters: the other targets' lanes issue it again. */
-        if (active && program->kernel->isa == ISA_SASS) {
-            uint32_t own = program->slot_of_insn.items[step_of(op)->insn];
-            park(warp, (struct path){.pc = own, .lanes = active});
-            core->events |= EVENT_SWITCHED;
-            active = 0;
-        }
-        if (active)
-            park(warp, (struct path){.pc = pc, .lanes = lanes});
-        else
+        if (!active) {
             jump(core, lanes, pc);
-        core->events |= active ? EVENT_SWITCHED : 0;
+            return;
+        }
+        park(core->warp, (struct path){.pc = pc, .lanes = lanes});
+        core->events |= EVENT_SWITCHED;
+        if (program->kernel->isa == ISA_SASS) {
+            core->warp->seen.pc--;
+            return;
+        }
     }
 }
 
@@ -265,9 +292,10 @@ void run_converge(const struct row_op *op, const struct frame *frame, uint32_t a
 {
     struct core *core = core_of(frame);
     struct warp *warp = core->warp;
-    if (lanes_at(core, op->src[0])[lowest_bit(active)] & warp->live & ~warp->seen.active)
-        park(warp,
-             (struct path){warp->seen.pc, active, .wait = WAIT_CONVERGE, .step = step_of(op)});
+    if (!(lanes_at(core, op->src[0])[lowest_bit(active)] & warp->live & ~warp->seen.active))
+        return;
+    park(warp, (struct path){warp->seen.pc, active, .wait = WAIT_CONVERGE, .step = step_of(op)});
+    try_converge(core, &warp->paths[warp->path_count - 1], 0, true);
 }
 
 void run_break(const struct row_op *op, const struct frame *frame, uint32_t active)

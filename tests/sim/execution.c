@@ -13,6 +13,12 @@ static uint32_t all_lanes(uint32_t thread)
     return thread < 32 ? UINT32_MAX : 0xff;
 }
 
+static uint32_t all_but_lane_one(uint32_t thread)
+{
+    (void)thread;
+    return 0xfffffffd;
+}
+
 static uint32_t neighbour_times_ten(uint32_t thread)
 {
     return (thread ^ 1) * 10;
@@ -46,6 +52,13 @@ static const struct {
      "mul.u32 a, %tid.x, 10\n and.u32 k, %tid.x, 1\n setp.eq.u32 p, k, 0\n @p bra even\n"
      "shfl.bfly x, a, 1, 31, 0xffffffff\n bra join\n even: mov.u32 b, a\n shfl.bfly y, b, 1, 31, "
      "0xffffffff\n mov.u32 x, y\n join:" OUT},
+    /* A vote without lanes 0, 2 and 4 waits for lane 1 to exit, and is not the vote they are at. */
+    {32, all_but_lane_one,
+     "and.u32 k, %tid.x, 1\n setp.eq.u32 even, k, 0\n setp.eq.u32 one, %tid.x, 1\n @one bra leave\n"
+     "setp.lt.u32 first, %tid.x, 5\n and.pred first, first, even\n @first bra second\n"
+     "vote.ballot x, true, 0xffffffea\n vote.ballot x, true, 0xffffffff" OUT "\n exit\n"
+     "second: vote.ballot x, true, 0xffffffff" OUT "\n exit\n"
+     "leave: st.global.u32 [data + 4], 0xfffffffd"},
     /* A barrier does not wait for warps that have exited. */
     {96, sixty_four,
      "mov.u32 x, 64\n setp.ge.u32 late, %tid.x, 64\n @late st.global.u32 [data + %tid.x*4], x\n "

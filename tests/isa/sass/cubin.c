@@ -64,10 +64,12 @@ static void assert_runs(struct image image)
     struct module *module = open_image(image);
     uint32_t words[] = {0, 0, 1, 0, 0, 1, 99, 7}, expected[] = {20, 30, 3, 5, 42, 55, 99, 7};
     struct error error;
-    char *output;
+    struct launch_result result;
     assert_ok(run_on_words(module, entry_named(module, "linked"), COUNT_OF(words), words,
-                           COUNT_OF(words), &output, &error),
+                           COUNT_OF(words), &result, &error),
               error);
+    char *output = text_slice(result.output.items, result.output.count);
+    launch_result_free(&result);
     ck_assert_mem_eq(words, expected, sizeof words);
     ck_assert_str_eq(output, "lane 6\n");
     free(output);

@@ -47,7 +47,7 @@ struct kernel *lift_lines(const char *lines, const uint64_t *high_words, struct 
 }
 
 bool run_on_words(struct module *module, size_t entry, unsigned threads, uint32_t *words,
-                  size_t count, char **output, struct error *error)
+                  size_t count, struct launch_result *result, struct error *error)
 {
     struct settings settings;
     assert_ok(settings_load(&settings, DEFAULT_GPU, error), *error);
@@ -62,12 +62,8 @@ bool run_on_words(struct module *module, size_t entry, unsigned threads, uint32_
                             .arguments = &memory};
     assert_ok(memory && launch.module, *error);
     memcpy(memory, words, count * sizeof *words);
-    struct launch_result result;
-    bool ran = gpu_launch(gpu, &launch, &result, error);
+    bool ran = gpu_launch(gpu, &launch, result, error);
     memcpy(words, memory, count * sizeof *words);
-    if (output)
-        *output = text_slice(result.output.items ? result.output.items : "", result.output.count);
-    launch_result_free(&result);
     gpu_destroy(gpu);
     return ran;
 }

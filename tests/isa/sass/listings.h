@@ -8,6 +8,6 @@
 struct kernel *lift_lines(const char *lines, const uint64_t *high_words, struct error *error);
 
 /* Runs one block of an entry whose only parameter points to a copy of `words`, and copies them
- * back. `output` may be NULL, or gets what was printed. */
+ * back. The caller frees `result`. */
 bool run_on_words(struct module *module, size_t entry, unsigned threads, uint32_t *words,
-                  size_t count, char **output, struct error *error);
+                  size_t count, struct launch_result *result, struct error *error);

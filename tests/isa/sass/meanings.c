@@ -4,7 +4,7 @@
 #include "tests/support.h"
 
 /* Each thread has R4 to R7 from its four words and R0 as its number. R8 and R9 go back. */
-static void run_snippet(const char *snippet, unsigned threads, uint32_t words[][4])
+static struct counters run_snippet(const char *snippet, unsigned threads, uint32_t words[][4])
 {
     char *lines = text_format("LDC R1, c[0x0][0x28]; S2R R0, SR_TID.X; LDC.64 R2, c[0x0][0x210];"
                               "IMAD.WIDE R2, R0, 0x10, R2; LDG.E.128 R4, desc[UR4][R2.64];"
@@ -14,9 +14,13 @@ static void run_snippet(const char *snippet, unsigned threads, uint32_t words[][
     struct module *module = NEW(struct module);
     *LIST_ADD(module->entries) = (struct entry){text_copy("k"), lift_lines(lines, NULL, &error)};
     assert_ok(module->entries.items[0].kernel, error);
-    assert_ok(run_on_words(module, 0, threads, *words, 4 * threads, NULL, &error), error);
+    struct launch_result result;
+    assert_ok(run_on_words(module, 0, threads, *words, 4 * threads, &result, &error), error);
+    struct counters counters = result.counters;
+    launch_result_free(&result);
     module_free(module);
     free(lines);
+    return counters;
 }
 
 #define P0_IN_R8 "; SEL R8, RZ, 0x1, !P0"
@@ -103,10 +107,29 @@ static const struct {
     {SPLIT "MOV R10, 0xffffffff; @P0 BRA `(.L_1); WARPSYNC.COLLECTIVE R10, `(.L_2); SHFL.IDX PT, R8, R0, 0x3, 0x1f;"
            "ENDCOLLECTIVE; BRA `(.L_2); .L_1:; WARPSYNC.COLLECTIVE R10, `(.L_2); SHFL.IDX PT, R8, R0, 0x1d, 0x1f;"
            "ENDCOLLECTIVE; .L_2:", 29, 0, 3},
-    /* An exclusive mask holds for one collective only. */
+    /* An exclusive mask parts the warp until its lanes next wait for each other. */
     {SPLIT "MOV R10, 0xffff; @!P0 MOV R10, 0xffff0000; WARPSYNC.EXCLUSIVE R10; MOV R10, RZ; VOTE.ANY R8, PT, PT;"
            "WARPSYNC.ALL; REDUX.MAX UR6, R0; IADD3 R8, R8, UR6, RZ", 0xffff + 31, 0, 0xffff0000 + 31},
+    /* So a loop's mask can shrink after it: lane 0 leaves first, and the rest vote again. */
+    {SPLIT "MOV R10, 0xffff; @!P0 MOV R10, 0xffff0000; ISETP.EQ.AND P1, PT, R0, RZ, PT; WARPSYNC.EXCLUSIVE R10;"
+           "VOTE.ANY R8, PT, PT; @P1 BRA `(.L_1); VOTE.ANY R9, PT, PT; LOP3.LUT R8, R8, R9, RZ, 0xfc, !PT; .L_1:",
+     0xffff, 0, 0xffff0000},
     {SPLIT "BAR.RED.POPC.DEFER_BLOCKING 0x0, P0; B2R.RESULT R8", 16, 0, 16},
+};
+
+/* The lanes of each instruction that is issued, in any order, by the rules that an H100's counters
+ * follow. The store and the exit come after these, once for each path that is left. */
+static const struct {
+    const char *snippet;
+    unsigned paths, issues[10];
+} replays[] = {
+    /* Of two targets, the majority's is served last, whichever has lane 0. */
+    {"ISETP.LT.AND P0, PT, R0, 0x1b, PT; SEL R10, RZ, 0x10, P0; MOV R11, RZ; BRX R10 0x0; MOV R8, 0x3", 2, {32, 32, 32, 32, 27, 27}},
+    {"ISETP.LT.AND P0, PT, R0, 0x5, PT; SEL R10, RZ, 0x10, P0; MOV R11, RZ; BRX R10 0x0; MOV R8, 0x3", 2, {32, 32, 32, 32, 27, 5}},
+    {"SHF.L.U32 R10, R0, 0x2, RZ; LDC R8, c[0x0][R10]", 1, {32, 32}},
+    {SPLIT "@P0 BRA `(.L_1); MOV R8, 0x1; .L_1:; WARPSYNC.ALL", 1, {32, 32, 16, 16, 16, 32}},
+    {SPLIT "BSSY B0, `(.L_2); @P0 BRA `(.L_1); MOV R8, 0x1; .L_1:; BSYNC B0; .L_2:", 1, {32, 32, 32, 16, 16, 16}},
+    {SPLIT "BSSY B0, `(.L_2); @P0 BRA `(.L_1); BSYNC B0; BRA `(.L_2); .L_1:; BREAK B0; .L_2:", 2, {32, 32, 32, 16, 16, 16, 16}},
 };
 // clang-format on
 
@@ -130,8 +153,22 @@ START_TEST(a_warp_branches_and_shares_as_the_instructions_mean)
 }
 END_TEST
 
+START_TEST(replays_are_counted)
+{
+    enum { BEFORE = 6, AFTER = 2 };
+    uint32_t words[WARP_LANES][4] = {0};
+    struct counters counted = run_snippet(replays[_i].snippet, WARP_LANES, words);
+    unsigned issues = BEFORE + AFTER * replays[_i].paths, lanes = (BEFORE + AFTER) * WARP_LANES;
+    for (const unsigned *issue = replays[_i].issues; *issue; issue++, issues++)
+        lanes += *issue;
+    ck_assert_uint_eq(counted.warp_instructions, issues);
+    ck_assert_uint_eq(counted.thread_instructions, lanes);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, replays_are_counted, 0, COUNT_OF(replays));
     tcase_add_loop_test(tests, a_thread_computes_what_the_instructions_mean, 0, COUNT_OF(sums));
     tcase_add_loop_test(tests, a_warp_branches_and_shares_as_the_instructions_mean, 0,
                         COUNT_OF(warps));
