@@ -2,10 +2,12 @@
 #include "tests/support.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/alloc.h"
 #include "util/file.h"
+#include "util/process.h"
 
 enum { TIMEOUT_SECONDS = 300 };
 static const char SKIPPED[] = "skipped: ";
@@ -37,6 +39,33 @@ const char *scratch_file(const char *name, const char *text)
     const char *path = scratch_path(name);
     assert_ok(file_write(path, text, strlen(text), &error), error);
     return path;
+}
+
+static time_t changed_at(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_mtime : 0;
+}
+
+const char *cuda_program(const char *name)
+{
+    if (!*NVCC)
+        skip_test("no nvcc of CUDA 13");
+    const char *source = keep(text_format("%s/tests/%s.cu", SOURCE_ROOT, name));
+    const char *program = keep(text_format("%s/%s", CUDA_PROGRAMS, basename(name)));
+    if (changed_at(program) > changed_at(source) &&
+        changed_at(program) > changed_at(source_path("corpus/corpus.h")))
+        return program;
+
+    struct error error;
+    const char *partial = keep(text_format("%s.%d", program, (int)getpid()));
+    const char *const command[] = {NVCC,   "-std=c++17", "-arch=sm_90", "--cudart=shared",
+                                   "-w",   "-lineinfo",  "-I",          source_path("corpus"),
+                                   source, "-o",         partial,       NULL};
+    assert_ok(folder_create(CUDA_PROGRAMS, &error), error);
+    assert_ok(keep(process_output(command, NULL, &error)), error);
+    ck_assert_int_eq(rename(partial, program), 0);
+    return program;
 }
 
 /* Check has no notion of a skip, so it travels as a failure with a known message. */

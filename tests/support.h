@@ -16,8 +16,20 @@ const char *source_path(const char *relative);
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *text);
 
+/* The program of a .cu file under tests/, named as in "cases/barriers". It is compiled on first use
+ * and kept in the build folder. Without the nvcc of CUDA 13, the test is skipped. */
+const char *cuda_program(const char *name);
+
 /* Ends the test, counted as skipped. */
 _Noreturn void skip_test(const char *reason);
+
+/* For the few tests that would take minutes there, and whose code shorter ones also reach. */
+static inline void skip_when_sanitized(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    skip_test("too long under the sanitizers");
+#endif
+}
 
 #define assert_ok(call, error) ck_assert_msg(call, "%s: %s", #call, (error).message)
 #define assert_contains(text, part) \

@@ -14,35 +14,19 @@ quick_programs = [
   'programs/managed_symbols', 'programs/pitched_memory', 'programs/streams_threads',
   'programs/virtual_calls', 'programs/ptx_forms', 'programs/ptx_wmma',
 ]
-nvcc = find_program('nvcc', required: get_option('cuda'))
-release = '0'
-if nvcc.found()
-  release = run_command(nvcc, '--version', check: true).stdout().split('release ')[1].split(',')[0]
-endif
-nvcc_13 = release.version_compare('>=13') # the records hold its error codes
-compiled = []
-foreach name : nvcc_13 ? quick_programs : []
-  compiled += custom_target(input: '..' / name + '.cu', output: '@BASENAME@',
-    depend_files: '../../corpus/corpus.h',
-    command: [nvcc, '-std=c++17', '-arch=sm_90', '-cudart', 'shared', '-lineinfo', '-w',
-              '-I', meson.project_source_root() / 'corpus', '@INPUT@', '-o', '@OUTPUT@'],
-  )
-endforeach
 
 facts = [
   '-DPROGRAMS="@0@"'.format('","'.join(quick_programs)),
-  '-DHAVE_NVCC=@0@'.format(nvcc_13.to_int()),
   '-DHAVE_NVDISASM=@0@'.format(find_program('nvdisasm', required: false).found().to_int()),
 ]
-if release.version_compare('>=12.8')
-  fs = import('fs')
+if cuda_release.version_compare('>=12.8')
   toolkit = fs.parent(fs.parent(nvcc.full_path()))
   if fs.exists(toolkit / 'lib64/stubs/libcuda.so')
     facts += ['-isystem', toolkit / 'include', '-DCUDA_LIBRARIES="@0@/lib64"'.format(toolkit)]
   endif
 endif
 
-foreach name, needs : {'abi': [], 'exec': helpers, 'programs': compiled}
+foreach name, needs : {'abi': [], 'exec': helpers, 'programs': []}
   suites += {
     'folder': 'runtime',
     'tests': [name],

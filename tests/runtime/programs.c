@@ -2,25 +2,23 @@
 #include "tests/command.h"
 #include "util/file.h"
 
-/* Meson lists them, as "cases/barriers", and builds them if there is an nvcc. */
+/* Meson lists them, as "cases/barriers". */
 static const char *const programs[] = {PROGRAMS};
 static const char *const forms[] = {"ptx", "sass"};
 
 START_TEST(prints_what_the_card_printed)
 {
     const char *name = programs[_i / COUNT_OF(forms)], *form = forms[_i % COUNT_OF(forms)];
-    if (!HAVE_NVCC)
-        skip_test("no nvcc of CUDA 13");
     if (!HAVE_NVDISASM && strcmp(form, "sass") == 0)
         skip_test("no nvdisasm");
     struct error error;
-    char *program = text_format("tests/runtime/%s", strchr(name, '/') + 1);
+    const char *program = cuda_program(name);
     char *record = text_format("tests/%s.out", name);
     char *expected = file_read(source_path(record), SIZE_MAX, NULL, &error);
     assert_ok(expected, error);
 
     setenv("XDG_CACHE_HOME", built("tests/runtime/cache"), true);
-    struct outcome outcome = WARPSIM("exec", "--isa", form, "--", built(program));
+    struct outcome outcome = WARPSIM("exec", "--isa", form, "--", program);
     size_t same = 0;
     while (expected[same] && expected[same] == outcome.out[same])
         same++;
@@ -35,7 +33,6 @@ START_TEST(prints_what_the_card_printed)
     outcome_free(&outcome);
     free(expected);
     free(record);
-    free(program);
 }
 END_TEST
 

@@ -174,6 +174,7 @@ static void note_problem(void *problems, const struct settings *settings, size_t
 
 START_TEST(the_settings_come_back)
 {
+    skip_when_sanitized();
     static const double TOLERANCE = 0.05;
     struct settings actual = small_gpu(COUNT_OF(CHANGES)), found = small_gpu(SIZE_CHANGES);
     struct simulated simulated = simulated_open(&actual);

@@ -72,6 +72,7 @@ END_TEST
 
 START_TEST(agrees_with_the_card_as_ptx)
 {
+    skip_when_sanitized();
     replay("--isa=ptx");
 }
 END_TEST

@@ -1,23 +1,21 @@
 /* `validate -- PROGRAM` against records of tests/programs/ on a real H100. */
 #include <inttypes.h>
 #include <limits.h>
-#include <unistd.h>
 
 #include "tests/validate/harness.h"
 #include "validate/fingerprint.h"
 
-static char program[PATH_MAX];
+static const char *program;
 
 /* Each nvcc makes other bytes of the same source, so the record is told of this build's. */
 static const char *record_of(const char *name)
 {
-    snprintf(program, sizeof program, "%s/%s", getenv("PROGRAMS"), name);
-    if (access(program, X_OK) != 0)
-        skip_test("nvcc 13 is not installed");
+    char relative[PATH_MAX], hash[64];
+    snprintf(relative, sizeof relative, "programs/%s", name);
+    program = cuda_program(relative);
     struct error error;
     struct fingerprint built;
     assert_ok(fingerprint_program(program, (char *[]){NULL}, &built, &error), error);
-    char relative[PATH_MAX], hash[64];
     snprintf(relative, sizeof relative, "tests/validate/%s.json", name);
     snprintf(hash, sizeof hash, "\"kernel_hash\":\"%016" PRIx64 "\",\"was\"", built.kernels);
     return edited(source_path(relative), "\"kernel_hash\"", hash, scratch_path("record.json"));

@@ -31,6 +31,7 @@ static void need_program(const char *name)
 
 START_TEST(the_examples_agree)
 {
+    skip_when_sanitized();
     assert_run(VALIDATE_ALL(EXAMPLES, "--replay", H100), 0, "against NVIDIA H100");
 }
 END_TEST
