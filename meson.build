@@ -5,6 +5,7 @@ project('warpsim', 'c',
 )
 
 cc = meson.get_compiler('c')
+fs = import('fs')
 
 # Results are the same bits on every host, so the compiler may not fuse or reorder arithmetic.
 add_project_arguments(
@@ -80,6 +81,8 @@ endforeach
 subdir('validate')
 subdir('runtime')
 subdir('cli')
+subdir('library')
+subdir('docs')
 
 warpsim = executable('warpsim', cli_sources,
   c_args: '-DHELPERS_FROM_BIN="@0@"'.format(bin_to_prefix / helper_dir),

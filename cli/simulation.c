@@ -8,8 +8,6 @@
 #include "util/file.h"
 #include "util/names.h"
 
-enum { MAX_JOBS = 1024 };
-
 bool assigns_setting(const char *assignment)
 {
     return memchr(assignment, '.', strcspn(assignment, "="));

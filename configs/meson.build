@@ -5,3 +5,8 @@ endforeach
 core_sources += custom_target('presets', input: presets, output: 'presets.c', capture: true,
   command: [find_program('../scripts/embed-presets'), '@INPUT@'],
 )
+
+# Laid out as here, so that the examples find their kernels.
+data_dir = get_option('datadir') / 'warpsim'
+install_subdir('.', install_dir: data_dir / 'configs', exclude_files: 'meson.build')
+install_subdir('../kernels', install_dir: data_dir)

@@ -16,6 +16,8 @@ struct observation {
     uint64_t most_spans; /* the trace ends soon after an SM has so many; 0 for no limit */
 };
 
+enum { MAX_JOBS = 1024 };
+
 struct run_options {
     const struct warpsim_policy *policy; /* NULL for the GPU's own */
     bool functional;

@@ -1,5 +1,17 @@
+nvcc = find_program('nvcc', required: get_option('cuda'))
+cuda_release = '0'
+if nvcc.found()
+  cuda_release = run_command(nvcc, '--version', check: true).stdout()
+  cuda_release = cuda_release.split('release ')[1].split(',')[0]
+endif
+
 support = static_library('test_support', 'support.c',
-  c_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+  c_args: [
+    '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    '-DCUDA_PROGRAMS="@0@"'.format(meson.current_build_dir() / 'programs'),
+    # The programs' records hold the error codes of CUDA 13.
+    '-DNVCC="@0@"'.format(cuda_release.version_compare('>=13') ? nvcc.full_path() : ''),
+  ],
   dependencies: [core, check],
 )
 
@@ -17,11 +29,14 @@ subdir('config')
 subdir('cli')
 subdir('runtime')
 subdir('validate')
+subdir('library')
+subdir('docs')
 
 foreach suite : suites
   foreach name : suite['tests']
     path = suite['folder'] / name
     program = executable(path.underscorify(), path + '.c', suite.get('shared', []),
+      override_options: 'optimization=1', # they build in half the time
       link_with: support, dependencies: [core, check] + suite.get('dependencies', []),
     )
     test(path, program, protocol: 'tap', suite: suite['folder'].underscorify(), timeout: 900,

@@ -15,12 +15,20 @@ static void keep_output(void *context, const struct launch_result *result)
              result->output.count ? result->output.items : "");
 }
 
-void simulate(const char *path, const char *const *params, struct run_options options)
+static void forget_run(void)
 {
     simulator_close(&simulator);
     config_free(config);
     free(addresses);
     free(text_finish(&output));
+    config = NULL;
+    addresses = NULL;
+}
+
+void simulate(const char *path, const char *const *params, struct run_options options)
+{
+    forget_run();
+    atexit(forget_run); /* the leak checker does not follow pointers in the GPU's own mappings */
 
     struct error error;
     struct settings settings;

@@ -1,0 +1,117 @@
+/* Describing a GPU, before its first use. */
+#include "library/handle.h"
+
+#include <string.h>
+
+#include "sim/policies.h"
+#include "util/names.h"
+#include "util/number.h"
+
+static bool set_gpu(struct warpsim_gpu *gpu, const char *value)
+{
+    struct settings loaded;
+    if (!settings_load(&loaded, value, &gpu->error))
+        return false;
+    gpu->settings = loaded;
+    return true;
+}
+
+static bool set_scheduler(struct warpsim_gpu *gpu, const char *value)
+{
+    const struct warpsim_policy *policy =
+        (policy_names_file(value) ? policy_load : policy_find)(value, &gpu->error);
+    if (policy)
+        gpu->options.policy = policy;
+    return policy;
+}
+
+static bool set_isa(struct warpsim_gpu *gpu, const char *value)
+{
+    bool ptx = strcasecmp(value, "ptx") == 0;
+    if (!ptx && strcasecmp(value, "sass") != 0)
+        return error_set(&gpu->error, ERROR_INPUT, "'%.80s' is neither ptx nor sass", value);
+    gpu->isa = ptx ? CHOOSE_PTX : CHOOSE_SASS;
+    return true;
+}
+
+static bool set_jobs(struct warpsim_gpu *gpu, const char *value)
+{
+    uint64_t jobs;
+    if (!count_parse(value, 1, MAX_JOBS, &jobs, &gpu->error))
+        return false;
+    gpu->options.jobs = jobs;
+    return true;
+}
+
+static bool set_max_instructions(struct warpsim_gpu *gpu, const char *value)
+{
+    return count_parse(value, 1, UINT64_MAX, &gpu->options.max_instructions, &gpu->error);
+}
+
+static bool set_functional(struct warpsim_gpu *gpu, const char *value)
+{
+    return switch_parse(value, &gpu->options.functional, &gpu->error);
+}
+
+static bool set_cold(struct warpsim_gpu *gpu, const char *value)
+{
+    return switch_parse(value, &gpu->options.cold, &gpu->error);
+}
+
+static bool set_check(struct warpsim_gpu *gpu, const char *value)
+{
+    return switch_parse(value, &gpu->options.check, &gpu->error);
+}
+
+static const struct {
+    const char *key;
+    bool (*set)(struct warpsim_gpu *gpu, const char *value);
+} options[] = {
+    {"gpu", set_gpu},
+    {"scheduler", set_scheduler},
+    {"isa", set_isa},
+    {"jobs", set_jobs},
+    {"max-instructions", set_max_instructions},
+    {"functional", set_functional},
+    {"cold", set_cold},
+    {"check", set_check},
+};
+
+static bool set_option(struct warpsim_gpu *gpu, const char *key, const char *value)
+{
+    struct nearest nearest = {.wanted = key};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (strcmp(key, options[i].key) == 0)
+            return options[i].set(gpu, value) || error_prefix(&gpu->error, "%s: ", key);
+        nearest_offer(&nearest, options[i].key);
+    }
+    error_set(&gpu->error, ERROR_INPUT, "unknown option '%.80s'", key);
+    return nearest_suggest(&nearest, &gpu->error);
+}
+
+static bool still_unused(struct warpsim_gpu *gpu)
+{
+    return !gpu->machine || error_set(&gpu->error, ERROR_INPUT,
+                                      "a GPU cannot be changed after its first allocation or load");
+}
+
+enum warpsim_status warpsim_set(struct warpsim_gpu *gpu, const char *key, const char *value)
+{
+    USE_C_LOCALE();
+    return status_of(gpu, still_unused(gpu) && (strchr(key, '.') ? settings_set(&gpu->settings, key,
+                                                                                value, &gpu->error)
+                                                                 : set_option(gpu, key, value)));
+}
+
+enum warpsim_status warpsim_set_policy(struct warpsim_gpu *gpu, const struct warpsim_policy *policy)
+{
+    bool usable = policy && policy->version >= 1 && policy->version <= WARPSIM_POLICY_VERSION &&
+                  policy->name && policy->pick;
+    if (!usable)
+        return status_of(gpu, error_set(&gpu->error, ERROR_INPUT,
+                                        "a policy needs a name, a pick and a version up to %d",
+                                        WARPSIM_POLICY_VERSION));
+    if (still_unused(gpu))
+        gpu->options.policy = policy;
+    return status_of(gpu, !gpu->machine);
+}

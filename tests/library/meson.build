@@ -1,0 +1,5 @@
+suites += {
+  'folder': 'library',
+  'tests': ['calls'],
+  'dependencies': [declare_dependency(link_with: libwarpsim)],
+}
