@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Adds up the single tests in Meson's logs, which count only whole test programs.
 
-usage: count-tests.py TESTLOG.json...
+usage: count-tests.py TESTLOG.json|OUTPUT.tap...
 """
 
 import json
@@ -29,7 +29,11 @@ def count_program(result: str, output: str) -> Counter[str]:
 def main(logs: list[str]) -> int:
     total: Counter[str] = Counter()
     for log in logs:
-        for line in Path(log).read_text().splitlines():
+        text = Path(log).read_text()
+        if log.endswith(".tap"):
+            total += count_program("OK", text) if text else Counter()
+            continue
+        for line in text.splitlines():
             program = json.loads(line)
             total += count_program(program["result"], program.get("stdout") or "")
     skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
