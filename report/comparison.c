@@ -122,6 +122,8 @@ static void print_kernels(FILE *out, const json_t *comparison, struct stretch wo
         const json_t *run = json_array_get(point.runs, point.first);
         json_array_foreach (json_object_get(run, "kernels"), row, kernel) {
             const char *name = json_text_at(kernel, "kernel");
+            if (json_number_at(kernel, "cycles") <= 0)
+                continue;
             begin_row(&table, run, name);
             json_array_foreach (schedulers, column, scheduler)
                 add_speedup(&table, kernel_under(point, scheduler, name), "speedup");
@@ -129,6 +131,15 @@ static void print_kernels(FILE *out, const json_t *comparison, struct stretch wo
     }
     fputc('\n', out);
     table_end(&table, out);
+}
+
+static size_t timed_kernels(const json_t *run)
+{
+    size_t index, count = 0;
+    const json_t *kernel;
+    json_array_foreach (json_object_get(run, "kernels"), index, kernel)
+        count += json_number_at(kernel, "cycles") > 0;
+    return count;
 }
 
 static void print_workload(FILE *out, const json_t *comparison, struct stretch workload)
@@ -149,7 +160,7 @@ static void print_workload(FILE *out, const json_t *comparison, struct stretch w
     for (size_t i = workload.first; i < workload.end; i++)
         add_run(&table, json_array_get(workload.runs, i));
     table_end(&table, out);
-    if (json_array_size(json_object_get(first, "kernels")) > 1 && json_object_get(first, "speedup"))
+    if (timed_kernels(first) > 1)
         print_kernels(out, comparison, workload);
 }
 

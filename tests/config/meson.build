@@ -1,7 +1,7 @@
 suites += {'folder': 'config', 'tests': ['npy', 'values'], 'dependencies': [front]}
 suites += {
   'folder': 'config',
-  'tests': ['config', 'examples'],
+  'tests': ['config', 'examples', 'study'],
   'shared': files('simulate.c'),
   'dependencies': [front],
 }
