@@ -20,23 +20,19 @@ enum {
 };
 
 static const enum option_id passed_on[] = {
-    OPTION_GPU,
-    OPTION_SET,
-    OPTION_ISA,
-    OPTION_FUNCTIONAL,
-    OPTION_COLD,
-    OPTION_LAUNCHES,
-    OPTION_KERNEL,
-    OPTION_CHECK,
-    OPTION_OUT,
-    OPTION_DEPENDS,
-    OPTION_MAX_INSTRUCTIONS,
+    OPTION_GPU,      OPTION_SET,    OPTION_ISA,       OPTION_FUNCTIONAL,   OPTION_COLD,
+    OPTION_LAUNCHES, OPTION_KERNEL, OPTION_CHECK,     OPTION_DEPENDS,      OPTION_MAX_INSTRUCTIONS,
+    OPTION_ANNOTATE, OPTION_STEPS,  OPTION_TRACE_SMS, OPTION_TRACE_CYCLES,
 };
+
+/* A task writes these to files of its own, only so that it observes what they need. */
+static const enum option_id redirected[] = {OPTION_HTML, OPTION_WARPS_CSV, OPTION_TRACE};
 
 struct batch {
     struct sweep *sweep;
-    char *folder;     /* absolute */
-    const char *name; /* of the folder, and of the jobs */
+    char *folder;      /* absolute */
+    const char *name;  /* of the folder, and of the jobs */
+    const char *store; /* --out, or else the folder */
     LIST(struct sweep_run *) tasks;
 };
 
@@ -99,6 +95,22 @@ static char *task_file(const struct batch *batch, size_t task, const char *suffi
                        suffix);
 }
 
+static void add_options(struct text *script, const struct batch *batch, size_t task)
+{
+    const struct cell *cell = batch->tasks.items[task]->cell;
+    const struct arguments *arguments = &cell->point->arguments;
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
+        EACH_ITEM (value, arguments->values[passed_on[i]])
+            if (passed_on[i] != OPTION_SET || applies(cell->config, *value))
+                add_option(script, passed_on[i], *value);
+    for (size_t i = 0; i < COUNT_OF(redirected); i++) {
+        char *path = task_file(batch, task, option_table[redirected[i]].name);
+        if (option_text(arguments, redirected[i]))
+            add_option(script, redirected[i], path);
+        free(path);
+    }
+}
+
 static void add_task(struct text *script, const struct batch *batch, size_t task)
 {
     const struct sweep_run *run = batch->tasks.items[task];
@@ -110,10 +122,8 @@ static void add_task(struct text *script, const struct batch *batch, size_t task
     add_option(script, OPTION_SCHEDULER,
                scheduler_is_transient(run->policy) ? copy
                                                    : policy_file(run->policy) ?: run->policy->name);
-    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
-        EACH_ITEM (value, arguments->values[passed_on[i]])
-            if (passed_on[i] != OPTION_SET || applies(run->cell->config, *value))
-                add_option(script, passed_on[i], *value);
+    add_option(script, OPTION_OUT, batch->store);
+    add_options(script, batch, task);
     char *input = arguments->program ? input_file() : NULL;
     if (input)
         add_word(script, "<", input);
@@ -182,19 +192,22 @@ static bool submit_array(const struct batch *batch, size_t first, struct error *
 /* Takes a task's result if it is there, or else, once the jobs are gone, what its log says. */
 static void gather(const struct batch *batch, size_t task, bool gone)
 {
+    struct sweep_run *run = batch->tasks.items[task];
     struct error absent;
     char *result = task_file(batch, task, "json"), *log = task_file(batch, task, "log");
     json_t *comparison = json_read(result, &absent);
     json_t *report = json_array_get(json_object_get(comparison, "runs"), 0);
     const json_t *failure = json_array_get(json_object_get(comparison, "failures"), 0);
     if (report || failure) {
-        sweep_end_run(batch->sweep, batch->tasks.items[task], json_incref(report),
+        /* Only the kept report has the detail that a page or a trace needs. */
+        json_t *kept = report ? report_read(run->kept, &absent) : NULL;
+        sweep_end_run(batch->sweep, run, kept ?: json_incref(report),
                       (int)json_number_at(failure, "exit_status"), json_text_at(failure, "error"));
     } else if (gone) {
         char *logged = file_read(log, SIZE_MAX, NULL, &absent);
         char *words = text_format("%swarpsim: its Slurm task left no result in %s\n", logged ?: "",
                                   batch->folder);
-        sweep_end_run(batch->sweep, batch->tasks.items[task], NULL, EXIT_FAILED, words);
+        sweep_end_run(batch->sweep, run, NULL, EXIT_FAILED, words);
         free(words);
         free(logged);
     }
@@ -251,8 +264,10 @@ bool sweep_on_slurm(struct sweep *sweep, struct error *error)
     EACH_ITEM (run, sweep->runs)
         if (run_is_pending(run))
             *LIST_ADD(batch.tasks) = run;
+    const char *out = option_text(sweep->arguments, OPTION_OUT);
+    batch.store = out ?: batch.folder;
     size_t submitted = 0;
-    bool going = copy_plugins(&batch, error);
+    bool going = (out || sweep_resume(sweep, batch.store, error)) && copy_plugins(&batch, error);
     while (going && submitted < batch.tasks.count &&
            (going = submit_array(&batch, submitted, error)))
         submitted += ARRAY_TASKS;

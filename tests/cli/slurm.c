@@ -121,6 +121,23 @@ static void gathers_the_same_runs(void)
     outcome_free(&resumed);
 }
 
+static void gathers_a_programs_runs_and_each_warps_record(void)
+{
+    scratch_file("program", "#!/bin/sh\ntest \"$1\" = \"it's\"\n");
+    ck_assert_int_eq(chmod("program", 0700), 0);
+    struct outcome program =
+        WARPSIM("compare", "--slurm", "--scheduler=rr", "--", "./program", "it's");
+    assert_status(program, 0);
+    struct outcome local = WARPSIM("compare", HOSTILE, "--scheduler=rr", "--warps-csv=-");
+    struct outcome remote =
+        WARPSIM("compare", HOSTILE, "--scheduler=rr", "--warps-csv=-", "--slurm");
+    assert_contains(local.out, "twice");
+    ck_assert_str_eq(remote.out, local.out);
+    outcome_free(&program);
+    outcome_free(&local);
+    outcome_free(&remote);
+}
+
 /* The second run would take minutes. Either its task is cancelled, or the sweep interrupted. */
 static void survives_an_early_end(bool cancelled)
 {
@@ -148,6 +165,7 @@ START_TEST(a_job_array_does_what_this_machine_would)
 {
     start_cluster();
     gathers_the_same_runs();
+    gathers_a_programs_runs_and_each_warps_record();
     survives_an_early_end(false);
     survives_an_early_end(true);
     stop_cluster();

@@ -94,7 +94,7 @@ START_TEST(mandelbrot)
     unsigned different = 0;
     for (int row = 0; row < 4; row++) {
         for (int column = 0; column < 256; column++) {
-            double complex c = CMPLX(column * 3.0 / 256 - 2, row * 2.5 / 4 - 1.25), z = 0;
+            double complex c = column * 3.0 / 256 - 2 + (row * 2.5 / 4 - 1.25) * I, z = 0;
             uint32_t time = 0;
             for (; time < 32 && cabs(z) <= 2; time++)
                 z = z * z + c;
