@@ -220,12 +220,13 @@ ALWAYS_INLINE double serve(const struct visit *visit, unsigned near_side, unsign
     if (near == home)
         return done;
     if (kind == TOUCH_WRITE) {
-        done = later(done, write_slice(visit, near, false));
+        done = later(later(done, write_slice(visit, near, false)), cross(visit, near, sectors));
     } else {
+        /* Atomics crowd on a few lines, and the card shows no limit but the slices' own. */
         count(visit, sectors, sectors);
         done = later(done, occupy(&near->free, visit->now, settings->l2_request_interval));
     }
-    return later(done, cross(visit, near, sectors)) + (double)settings->l2_far_cycles;
+    return done + (double)settings->l2_far_cycles;
 }
 
 void VECTOR_NAME(l2_serve)(struct l2 *l2, void *const *requests, size_t count)

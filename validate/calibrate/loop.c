@@ -150,8 +150,7 @@ static struct times run_repeatedly(struct bench *bench, const struct subject_lau
         double ns, slowest = 0;
         if (!run_once(bench, launch, &ns, results))
             return (struct times){NAN, NAN};
-        for (unsigned block = 0;
-             block < min_u64(min_u64(launch->blocks, bench->known->sm_count), MOST_BLOCKS); block++)
+        for (unsigned block = 0; block < min_u64(launch->blocks, MOST_BLOCKS); block++)
             slowest = fmax(slowest, results->cycles[block]);
         least = (struct times){fmin(least.cycles, slowest), fmin(least.ns, ns)};
     }
@@ -197,6 +196,13 @@ double loop_cycles(struct bench *bench, struct loop loop)
 {
     struct results results;
     return run_loop(bench, &loop, &results).cycles;
+}
+
+double first_block_cycles(struct bench *bench, struct loop loop)
+{
+    struct results results = {0};
+    run_loop(bench, &loop, &results);
+    return results.cycles[0];
 }
 
 double loop_ns(struct bench *bench, struct loop loop)

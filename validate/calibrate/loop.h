@@ -44,7 +44,7 @@ struct loop {
     unsigned chains;    /* 0 means 1 */
     unsigned warps;     /* 0 means 1 */
     bool every_sm;      /* a block for each SM, and not one in all */
-    bool rivals;        /* with every_sm: a second block follows on each, and is not timed */
+    bool rivals;        /* with every_sm: two blocks for each */
     bool one_scheduler; /* only the warps that share the first one's scheduler run */
     bool cold;          /* time the first pass of a single launch, and not a second pass */
     bool least_l1;      /* take all the shared memory that there is */
@@ -61,6 +61,9 @@ struct loop {
 
 /* The cycles of the slowest block. */
 double loop_cycles(struct bench *bench, struct loop loop);
+
+/* Those of block 0, which alone is sure to be the oldest on its SM. */
+double first_block_cycles(struct bench *bench, struct loop loop);
 
 /* The cycles that one more step in a round adds. This leaves out the loop's own instructions, and
  * the time that pipelines take to fill and drain. */

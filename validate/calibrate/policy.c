@@ -57,7 +57,7 @@ static bool prefers_older_blocks(struct bench *bench)
                          .every_sm = true};
     struct loop rivalled = alone;
     rivalled.rivals = true;
-    return loop_cycles(bench, rivalled) < 1.5 * loop_cycles(bench, alone);
+    return first_block_cycles(bench, rivalled) < 1.5 * first_block_cycles(bench, alone);
 }
 
 const char *find_policy(struct bench *bench)
