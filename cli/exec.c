@@ -32,10 +32,11 @@ static bool put_text(char place[PATH_MAX], const char *text, struct error *error
            error_set(error, ERROR_INPUT, "'%.40s...' is longer than %d bytes", text, PATH_MAX - 1);
 }
 
-static bool write_job(const struct simulation *simulation, const char *folder, struct error *error)
+static bool write_job(const struct simulation *simulation, struct program program,
+                      const char *folder, struct error *error)
 {
     struct job job = {simulation->settings, simulation->options, simulation->isa,
-                      simulation->keep_spans};
+                      simulation->keep_spans, .shows_progress = !program.output};
     job.run.policy = NULL;
     job.run.interrupt = NULL;
     job.run.progress = NULL;
@@ -132,8 +133,8 @@ int program_simulate(const struct simulation *simulation, struct program program
         return fail(&error);
     char *folder = realpath(made, NULL); /* the program may change its directory */
     int wait_status;
-    bool ran =
-        write_job(simulation, folder, &error) && program_run(program, folder, &wait_status, &error);
+    bool ran = write_job(simulation, program, folder, &error) &&
+               program_run(program, folder, &wait_status, &error);
     int status = ran ? conclude(simulation, program, folder, wait_status, report) : fail(&error);
     folder_remove(made);
     free(folder);

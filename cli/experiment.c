@@ -11,7 +11,7 @@ enum { VALUES_ON_A_LINE = 16 };
 struct experiment {
     const struct config *config;
     struct simulator simulator;
-    struct watch watch;
+    struct progress bar;
     FILE *output;
     bool printed;
     json_t *failures; /* of `expect`, by buffer */
@@ -22,7 +22,7 @@ static void on_launched(void *context, const struct launch_result *result)
     struct experiment *experiment = context;
     if (!experiment->output || !result->output.count)
         return;
-    watch_clear(&experiment->watch);
+    progress_clear(&experiment->bar);
     fwrite(result->output.items, 1, result->output.count, experiment->output);
     fflush(experiment->output);
     experiment->printed = true;
@@ -90,7 +90,7 @@ static bool run_and_finish(struct experiment *experiment, struct error *error)
             return error_prefix(error, "%s:%u: ", config->path, buffer->line);
     uint64_t *addresses = NEW_ARRAY(uint64_t, config->buffers.count + 1);
     bool finished = config_run(config, &experiment->simulator.device, addresses, error);
-    watch_clear(&experiment->watch);
+    progress_clear(&experiment->bar);
     for (size_t i = 0; finished && i < config->buffers.count; i++)
         finished = finish_buffer(experiment, &config->buffers.items[i], addresses[i], error);
     free(addresses);
@@ -117,7 +117,7 @@ int config_simulate(const struct config *config, const struct simulation *simula
     struct experiment experiment = {.config = config, .output = output, .failures = json_object()};
     struct simulator *simulator = &experiment.simulator;
     struct run_options options = simulation->options;
-    watch_begin(&experiment.watch, options.policy->name, &options);
+    watch_begin(&experiment.bar, options.policy->name, &options);
     struct error error;
     bool opened = simulator_open(simulator, &simulation->settings, &options, &error);
     simulator->timed = simulation->timed;

@@ -65,7 +65,7 @@ bool views_observe(const struct arguments *arguments, struct simulation *simulat
         .last_sm = spans ? last_sm : first_sm,
         .first_cycle = first_cycle,
         .last_cycle = last_cycle,
-        .most_spans = spans ? MOST_SPANS / (last_sm - first_sm + 1) : MOST_SPANS_FOR_PAGE,
+        .most_spans = spans ? MOST_SPANS : MOST_SPANS_FOR_PAGE,
     };
     return true;
 }

@@ -11,6 +11,7 @@ front_sources += files(
   'page.c',
   'perfetto.c',
   'profiles.c',
+  'progress.c',
   'report.c',
   'speedups.c',
   'steps.c',

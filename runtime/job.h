@@ -25,7 +25,8 @@ struct job {
     struct settings settings;
     struct run_options run; /* without its pointers */
     enum isa_choice isa;
-    bool keep_spans; /* as in struct recorder */
+    bool keep_spans;     /* as in struct recorder */
+    bool shows_progress; /* if standard error is a terminal */
     char scheduler[PATH_MAX], launches[PATH_MAX], kernel[PATH_MAX];
 };
 

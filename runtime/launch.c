@@ -20,7 +20,11 @@ static bool simulate(const struct launch *launch, struct launch_result *result, 
     struct sigaction theirs[COUNT_OF(interrupts)];
     for (size_t i = 0; i < COUNT_OF(interrupts); i++)
         sigaction(interrupts[i], &ours, &theirs[i]);
+    char *label = text_format("launch %llu", (unsigned long long)session.launches);
+    session.bar = progress_begin(label);
     bool finished = gpu_launch(session.gpu, launch, result, error);
+    progress_clear(&session.bar);
+    free(label);
     for (size_t i = 0; i < COUNT_OF(interrupts) && !session.interrupted; i++)
         sigaction(interrupts[i], &theirs[i], NULL);
     return finished;

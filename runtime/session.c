@@ -5,6 +5,7 @@
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "sim/policies.h"
 
@@ -67,6 +68,10 @@ static void create_gpu(void)
     struct error error;
     struct run_options options = session.job.run;
     options.interrupt = &session.interrupted;
+    if (session.job.shows_progress && isatty(STDERR_FILENO)) {
+        options.progress = progress_draw;
+        options.context = &session.bar;
+    }
     const char *name = session.job.scheduler;
     if (*name &&
         !(options.policy = (policy_names_file(name) ? policy_load : policy_find)(name, &error)))

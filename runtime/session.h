@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/detail.h"
+#include "report/progress.h"
 #include "runtime/abi.h"
 #include "runtime/job.h"
 #include "runtime/status.h"
@@ -24,6 +25,7 @@ enum { CUDA_13 = 13000 };
 struct session {
     struct job job;
     struct recorder recorder;
+    struct progress bar;
     struct gpu *gpu;
     uint64_t launches;
     double outside_ns;  /* simulated time that the GPU has not counted */

@@ -13,7 +13,7 @@ struct observation {
     bool profile, warps, timeline, trace;
     uint32_t first_sm, last_sm;       /* of the trace, inclusive */
     uint64_t first_cycle, last_cycle; /* likewise */
-    uint64_t most_spans; /* the trace ends soon after an SM has so many; 0 for no limit */
+    uint64_t most_spans; /* the trace ends once an SM has its share of these; 0 for no limit */
 };
 
 enum { MAX_JOBS = 1024 };

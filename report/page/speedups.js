@@ -2,9 +2,10 @@
 
 const MOST_PANELS_IN_A_ROW = 9;
 
-// A panel is {title, speedups: Map from a variant's label to its speed-up, isMean}.
+// A panel is {title, subtitle, speedups: Map from a variant's label to its speed-up, isMean}.
 function speedupFigure(panels) {
-  const ROW = 19, GAP = 12, TITLE = 24, FOOT = 30, VALUE = 30;
+  const ROW = 19, GAP = 12, FOOT = 30, VALUE = 30;
+  const heading = panels.some(({ subtitle }) => subtitle) ? 40 : 24;
   const variants = distinct(panels.flatMap((panel) => [...panel.speedups.keys()]));
   const left = labelsWidth(variants) + 14;
   const fitting = Math.min(MOST_PANELS_IN_A_ROW, Math.floor((WIDTH - left) / 90));
@@ -18,18 +19,18 @@ function speedupFigure(panels) {
   const domain = [Math.min(0.99, d3.min(values)), Math.max(1.01, d3.max(values))];
   const x = d3.scaleLog().domain(domain).range([0, step - GAP - VALUE - 4]);
   const ticks = [1];
-  for (const tick of d3.ticks(...domain, step / 25).reverse())
-    if (tick > 0 && ticks.every((other) => Math.abs(x(tick) - x(other)) > 34)) ticks.push(tick);
+  for (const tick of [2, 5, 10].flatMap((count) => d3.ticks(...domain, count).reverse()))
+    if (tick > 0 && ticks.every((other) => Math.abs(x(tick) - x(other)) > 30)) ticks.push(tick);
 
   const svg = blankFigure();
-  panels.forEach(({ title, speedups, isMean }, index) => {
-    const top = Math.floor(index / columns) * (TITLE + height + FOOT) + TITLE;
+  panels.forEach(({ title, subtitle, speedups, isMean }, index) => {
+    const top = Math.floor(index / columns) * (heading + height + FOOT) + heading;
     const panel = group(svg, left + (index % columns) * step, top);
     const weight = isMean ? "bold" : null;
     add(panel, "rect", { x: -3, width: step - GAP + 6, height, fill: isMean ? "#e8ecf1" : "#f6f7f8" });
-    write(panel, title, (step - GAP) / 2, -12, {
-      width: step - 4, "text-anchor": "middle", "font-weight": weight,
-    });
+    const centred = { width: step - 6, "text-anchor": "middle", "font-weight": weight };
+    write(panel, title, (step - GAP) / 2, subtitle ? -28 : -12, centred);
+    if (subtitle) write(panel, subtitle, (step - GAP) / 2, -12, { ...centred, fill: FAINT });
     variants.forEach((variant, row) => {
       const y = (row + 0.5) * ROW;
       const speedup = speedups.get(variant);
@@ -47,7 +48,7 @@ function speedupFigure(panels) {
     add(panel, "line", { x1: x(1), x2: x(1), y2: height, stroke: INK });
     bottomAxis(panel, x, height, null, ticks, d3.format("~g"));
   });
-  const bottom = rows * (TITLE + height + FOOT);
+  const bottom = rows * (heading + height + FOOT);
   const gpus = distinct(data.runs.map((run) => run.gpu)).join(", ");
   write(svg, `speed-up over ${baselineLabel()} on ${gpus}`, left + (columns * step) / 2, bottom + 4, {
     width: columns * step, "text-anchor": "middle",
@@ -78,13 +79,10 @@ function kernelPanels() {
   const panels = workloads.flatMap((workload) => {
     const runs = runsOf(workload);
     const kernels = distinct(runs.flatMap((run) => (run.kernels || []).map(({ kernel }) => kernel)));
-    return kernels.map((name) =>
-      speedupPanel(
-        workloads.length > 1 ? `${workloadLabel(workload)}: ${name}` : name,
-        runs,
-        (run) => ((run.kernels || []).find(({ kernel }) => kernel === name) || {}).speedup
-      )
-    );
+    return kernels.map((name) => {
+      const speedupOf = (run) => ((run.kernels || []).find(({ kernel }) => kernel === name) || {}).speedup;
+      return { ...speedupPanel(workloadLabel(workload), runs, speedupOf), subtitle: name };
+    });
   });
   return withMean(panels, "kernel_speedup");
 }

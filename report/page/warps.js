@@ -35,7 +35,7 @@ function warpFigure(shown) {
   const timelines = shown.map(({ launch }) => launch.timeline);
   const warps = timelines.flatMap((timeline) => timeline.warps);
   const slots = d3.max(warps, ([slot]) => slot) + 1;
-  const row = Math.max(4, Math.min(18, Math.floor((shown.length > 1 ? 250 : 390) / slots)));
+  const row = Math.max(4, Math.min(18, Math.floor((shown.length > 1 ? 290 : 390) / slots)));
   const domain = [d3.min(timelines, ({ start }) => start), d3.max(timelines, ({ end }) => end)];
   const x = d3.scaleLinear(domain, [PLOT_LEFT, WIDTH - 24]);
   const seen = distinct(warps.flatMap(([, , , , , , letters]) => distinct(letters))).map(reasonOf);
@@ -47,8 +47,8 @@ function warpFigure(shown) {
   let top = legend(svg, [...stallEntries((name) => seen.includes(name)), critical], PLOT_LEFT, 2);
   shown.forEach(({ label, launch }, index) => {
     const { timeline } = launch;
-    const title = `${label}: SM ${timeline.sm}, in a launch of ${grouped(launch.cycles)} cycles`;
-    const cut = timeline.cut ? `, up to cycle ${grouped(timeline.end - 1)}` : "";
+    const title = `${label}: SM ${timeline.sm} in launch ${launch.number}, which takes ${grouped(launch.cycles)} cycles`;
+    const cut = timeline.cut ? `; shown up to cycle ${grouped(timeline.end - 1)}` : "";
     write(svg, title + cut, PLOT_LEFT, top + 16, { width: WIDTH - 140, "font-weight": "bold" });
     const panel = group(svg, 0, top + 30);
     const height = slots * row;

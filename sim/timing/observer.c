@@ -10,6 +10,10 @@ struct observer *observer_create(const struct sm *sm)
     struct observer *observer = NEW(struct observer);
     observer->traced = traced;
     observer->last_cycle = observe->last_cycle;
+    uint64_t traced_sms = (uint64_t)observe->last_sm - observe->first_sm + 1;
+    if (traced)
+        observer->most_spans =
+            divide_up(observe->most_spans, min_u64(traced_sms, sm->run->grid.blocks));
     if (observe->profile)
         observer->profile = NEW_ARRAY(struct slot_profile, sm->run->grid.program->slots.count);
     return observer;
@@ -70,7 +74,7 @@ void observe_span(struct sm *sm, unsigned slot, enum stall reason, uint64_t star
     }
     *LIST_ADD(observer->trace) = span;
     observer->latest_span[slot] = observer->trace.count;
-    if (observer->trace.count == run->observe.most_spans)
+    if (observer->trace.count == observer->most_spans)
         observer->last_cycle = min_u64(observer->last_cycle, span.start);
 }
 

@@ -7,7 +7,7 @@ struct observer {
     struct slot_profile *profile;
     LIST(struct trace_span) trace;
     size_t latest_span[WARPSIM_SLOTS]; /* 1 + its index */
-    uint64_t last_cycle;               /* of the trace */
+    uint64_t last_cycle, most_spans;   /* of the trace */
     bool traced;
 };
 

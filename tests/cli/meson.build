@@ -14,3 +14,11 @@ suites += {
   'depends': [warpsim],
   'env': {'BUILD_ROOT': meson.project_build_root()},
 }
+suites += {
+  'folder': 'cli',
+  'tests': ['page', 'views'],
+  'shared': command_sources + files('views_rig.c'),
+  'dependencies': [front],
+  'depends': [warpsim],
+  'env': {'BUILD_ROOT': meson.project_build_root()},
+}
