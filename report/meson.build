@@ -20,7 +20,7 @@ front_sources += files(
   'warps_csv.c',
 )
 
-d3 = import('fs').is_file(get_option('d3')) ? files(get_option('d3')) : []
+d3 = fs.is_file(get_option('d3')) ? files(get_option('d3')) : []
 if d3.length() == 0
   message('No ' + get_option('d3') + ': --html will ask for the package node-d3')
 endif
