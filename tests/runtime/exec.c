@@ -18,7 +18,6 @@ static const struct scenario {
     {"", "malloc count=32 count=5 get", 0, 2, "word 25\n", "count"},
     {"--annotate", "malloc count=32 count=5", 0, 2, "", "warp-cycles in 2 launches"},
     {"--steps", "malloc count=32 count=5", 0, 2, "", "b0.w0  0000001f"},
-    {"--trace -", "malloc count", 2, 0, "", "standard output belongs to the program"},
     {"--functional", "malloc count=32 get", 0, 1, "word 20\n", "count"},
     {"", "malloc", 0, 0, "", "launched no kernels"},
     {"--set sm.count=7", "attribute=16", 0, 0, "attribute 7\n", ""},
@@ -199,6 +198,7 @@ START_TEST(refuses_what_it_cannot_run)
     assert_refused(WARPSIM("exec", "--", "absent"), "PATH");
     assert_refused(WARPSIM("exec", "--", "/"), "directory");
     assert_refused(WARPSIM("exec", "--json", "-", "--", CLIENT, "malloc"), "standard output");
+    assert_refused(WARPSIM("exec", "--trace", "-", "--", CLIENT, "malloc"), "standard output");
     assert_refused(WARPSIM("exec", "--json", "/absent/report.json", "--", CLIENT, "malloc"),
                    "/absent");
     assert_refused(WARPSIM("exec", CLIENT), "--");
