@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from corpus import CORPUS, ROOT, UNSEEN, Json, records, simulate
+from corpus import CORPUS, EXTRA, ROOT, UNSEEN, Json, records, simulate
 
 PAGE = ROOT / "docs" / "accuracy.md"
 GPUS = ["h100", "h200"]
@@ -156,7 +156,7 @@ def plot(sets: dict[str, list[Launch]], path: Path) -> None:
         label="within 10%",
     )
     axes.plot(ends, ends, color="0.5", linewidth=0.6)
-    for (name, launches), marker in zip(sets.items(), "os^v"):
+    for (name, launches), marker in zip(sets.items(), "os^vDP"):
         cycles = (
             [x.real["cycles"] for x in launches],
             [x.simulated["cycles"] for x in launches],
@@ -175,19 +175,17 @@ def plot(sets: dict[str, list[Launch]], path: Path) -> None:
 
 
 def write_page(warpsim: Path) -> None:
-    corpus = {gpu: replay(warpsim, CORPUS, gpu) for gpu in GPUS}
-    unseen = {
-        gpu: replay(warpsim, UNSEEN, gpu)
-        for gpu in GPUS
-        if (UNSEEN / f"{gpu}.json").exists()
+    folders = {"corpus": CORPUS, "extra": EXTRA, "unseen": UNSEEN}
+    results = {
+        name: {gpu: replay(warpsim, path, gpu) for gpu in GPUS}
+        for name, path in folders.items()
     }
-    sets = corpus | {f"{gpu}, unseen": launches for gpu, launches in unseen.items()}
+    sets = {f"{name}, {gpu}": results[name][gpu] for name in folders for gpu in GPUS}
+    parts = {"summary": summary(sets)} | {
+        name: listing(results[name]) for name in folders
+    }
     text = PAGE.read_text()
-    for name, part in {
-        "summary": summary(sets),
-        "corpus": listing(corpus),
-        "unseen": listing(unseen),
-    }.items():
+    for name, part in parts.items():
         start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
         text = (
             text[: text.index(start)]

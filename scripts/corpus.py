@@ -13,6 +13,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT / "corpus"
+EXTRA = CORPUS / "extra"
 UNSEEN = CORPUS / "unseen"
 BUILT = (
     Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))

@@ -60,6 +60,7 @@
     X(l1, tag_lines,               REAL,  0.01, 32,       "lines looked up in a cycle")                                \
     X(l1, data_bytes,              REAL,  1, 4096,        "a cycle, for L1 and shared memory together")                \
     X(l1, requests,                COUNT, 1, 4096,        "requests to L2 that can be under way; each also holds a line of L1")\
+    X(l1, merge_requests,          COUNT, 0, 256,         "a store joins one to the same sectors among this many before it") \
     X(l1, request_interval,        REAL,  0, 1e4,         "between two requests to L2")                                \
     X(l1, read_bytes,              REAL,  0.1, 4096,      "a cycle, from L2 to an SM")                                 \
     X(l1, write_bytes,             REAL,  0.1, 4096,      "a cycle, from an SM to L2")                                 \

@@ -150,3 +150,4 @@ fitted:
   dram.turnaround_cycles: 145
   dispatch.exit_cycles: 30
   l2.link_bytes: 640
+  l1.merge_requests: 30

@@ -36,6 +36,23 @@ ALWAYS_INLINE unsigned l1_claim(struct sm *sm, struct cache_set *set, uint32_t l
     return way;
 }
 
+/* Adds a store to a recent one that covers its sectors, as when the members of a structure are
+ * written one by one. Returns that request, or 0. */
+static inline uint32_t l1_join_store(struct sm *sm, struct touch touch)
+{
+    struct l1 *l1 = &sm->l1;
+    uint64_t reach = min_u64(sm->run->grid.settings->l1_merge_requests, l1->made - l1->sent);
+    for (uint32_t number = l1->made; reach--; number--) {
+        struct touch *earlier = &l1->ring[number & l1->ring_mask].touch;
+        if (earlier->line == touch.line && earlier->kind == TOUCH_WRITE &&
+            !(touch.sectors & ~earlier->sectors)) {
+            earlier->words |= touch.words;
+            return number;
+        }
+    }
+    return 0;
+}
+
 /* Looks up one line, and asks L2 for what it must. Returns the request that the data waits for.
  * Stores are written through, and `dirty` marks the sectors that they have touched. */
 ALWAYS_INLINE uint32_t l1_touch(struct sm *sm, struct touch touch, unsigned slot, uint64_t time)
@@ -50,9 +67,10 @@ ALWAYS_INLINE uint32_t l1_touch(struct sm *sm, struct touch touch, unsigned slot
     unsigned way = l1_claim(sm, set, touch.line, slot);
     if (touch.kind == TOUCH_WRITE) {
         counters->l1_hit_sectors += bit_count(touch.sectors & (set->valid[way] | set->dirty[way]));
+        uint32_t joined = set->dirty[way] & touch.sectors ? l1_join_store(sm, touch) : 0;
         set->dirty[way] |= touch.sectors;
         set->valid[way] |= whole_sectors(touch.words);
-        return l1_request(sm, touch, time);
+        return joined ? joined : l1_request(sm, touch, time);
     }
     counters->l1_hit_sectors += bit_count(touch.sectors & set->valid[way]);
     touch.sectors &= ~set->valid[way];
