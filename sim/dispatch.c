@@ -12,8 +12,10 @@ bool dispatch_fills(const struct settings *settings)
 static size_t earliest(const struct sm *sm)
 {
     size_t best = 0;
+    const struct vacancy *all = sm->vacancies.items;
     for (size_t i = 1; i < sm->vacancies.count; i++)
-        if (sm->vacancies.items[i].cycle < sm->vacancies.items[best].cycle)
+        if (all[i].cycle < all[best].cycle ||
+            (all[i].cycle == all[best].cycle && all[i].position < all[best].position))
             best = i;
     return best;
 }
