@@ -5,8 +5,8 @@
 #include "isa/sass/reader.h"
 
 /* Starting nvdisasm costs as much as some 10,000 instructions, so a cubin with less code than this
- * is disassembled in one go. */
-enum { SMALL_CODE_BYTES = 512 << 10 };
+ * is disassembled in one go. So is a larger one, once its kernels have cost that much in starts. */
+enum { SMALL_CODE_BYTES = 512 << 10, START_BYTES = 10000 * SASS_INSN_BYTES };
 
 /* The code sections of one kernel, its own first. */
 struct reach {
@@ -122,11 +122,12 @@ static char *listing_of(struct cubin_reader *reader, const struct reach *reach, 
     uint64_t code_bytes = 0;
     EACH_ITEM (section, cubin->sections)
         code_bytes += section->address ? section->size : 0;
-    if (code_bytes <= SMALL_CODE_BYTES) {
+    if (code_bytes <= SMALL_CODE_BYTES + (uint64_t)reader->partial_listings * START_BYTES) {
         if (!reader->whole_listing)
             reader->whole_listing = disassemble(cubin, NULL, error);
         return reader->whole_listing;
     }
+    reader->partial_listings++;
     LIST(char) functions = {0};
     EACH_ITEM (index, reach->sections) {
         LIST_RESERVE(functions, sizeof ",4294967295");

@@ -12,7 +12,8 @@ struct cubin_reader {
     LIST(uint32_t) entry_symbols; /* one for each of the module's entries */
     uint32_t *symbol_variables;   /* for each symbol: 1 + its index in the variables, or 0 */
     LIST(struct sass_external) pointed_to;
-    char *whole_listing; /* of a small cubin, once it has been asked for */
+    char *whole_listing;       /* of a small cubin, once it has been asked for */
+    unsigned partial_listings; /* made so far */
 };
 
 /* variables.c: the module's global variables and constant banks. */
