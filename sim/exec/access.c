@@ -52,6 +52,11 @@ ALWAYS_INLINE bool locate(struct core *core, const struct step *step, enum actio
     bool widened = action == LOAD && region.space == SPACE_SHARED &&
                    core->grid->program->kernel->isa == ISA_SASS;
     uint32_t checked = widened ? min_u64(width, step->transfer.unit) : width;
+    /* It also makes a 16-bit atomic of a load and a swap of the whole word, half of which may be
+     * past the end. */
+    if (unlikely(region.end % sizeof(uint32_t)) && width == sizeof(uint32_t) && action != STORE &&
+        core->grid->program->kernel->isa == ISA_SASS)
+        checked = sizeof(uint16_t);
     bool allowed = region.end - region.first >= checked &&
                    (region.space != SPACE_CONST || action == LOAD) &&
                    (region.space != SPACE_LOCAL || action != MODIFY);
