@@ -164,6 +164,13 @@ void lift_bpt(struct lifter *lifter)
     EMIT(lifter, OPERATION(TRAP), NOTHING, NOTHING);
 }
 
+/* A signal to the performance monitor, which is not modelled. */
+void lift_pmtrig(struct lifter *lifter)
+{
+    take_integer(lifter, 0);
+    EMIT(lifter, OPERATION(NOP), NOTHING, NOTHING);
+}
+
 void lift_nanosleep(struct lifter *lifter)
 {
     take_hints(lifter, "SYNCS"); /* an mbarrier may end the sleep early */

@@ -33,5 +33,5 @@ lift_function lift_s2r, lift_r2ur, lift_shfl, lift_vote, lift_match, lift_redux,
     lift_movm, lift_mma, lift_warpsync, lift_endcollective, lift_bar, lift_b2r;
 
 /* control.c */
-lift_function lift_bare, lift_bra, lift_brx, lift_call, lift_ret, lift_lepc, lift_bpt,
+lift_function lift_bare, lift_bra, lift_brx, lift_call, lift_ret, lift_lepc, lift_bpt, lift_pmtrig,
     lift_nanosleep, lift_convergence, lift_bmov, lift_rpcmov;

@@ -130,6 +130,7 @@ static const struct sass_opcode opcodes[] = {
     {"NOP",           lift_bare,         TIMING_NONE,     0,      OP_NOP},
     {"ACQBULK",       lift_bare,         TIMING_BRANCH,   0,      OP_NOP}, /* launches never overlap */
     {"PREEXIT",       lift_bare,         TIMING_BRANCH,   0,      OP_NOP},
+    {"PMTRIG",        lift_pmtrig,       TIMING_BRANCH},
     {"BPT",           lift_bpt,          TIMING_BRANCH},
     {"NANOSLEEP",     lift_nanosleep,    TIMING_BRANCH},
     {"BSSY",          lift_convergence,  TIMING_BRANCH,   0,      OP_BSSY},

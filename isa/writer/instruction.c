@@ -257,6 +257,37 @@ static void emit_constant_field(struct writer *writer, struct operation operatio
     emit_direct(writer, operation, &words);
 }
 
+/* Whether ptxas makes the atomic a loop of compare-and-swaps. */
+static bool is_retried(struct operation operation)
+{
+    const struct type_info *type = &type_table[operation.type];
+    if ((operation.op != OP_ATOM && operation.op != OP_RED) || operation.variant == VARIANT_CAS ||
+        operation.variant == VARIANT_EXCH)
+        return false;
+    return type->bits == 16 ||
+           (operation.space != SPACE_GLOBAL && (type->kind == KIND_FLOAT || type->bits == 64));
+}
+
+static bool is_in_loop(const struct kernel *kernel, const struct insn *insn)
+{
+    size_t at = insn - kernel->insns.items;
+    for (; insn < kernel->insns.items + kernel->insns.count; insn++)
+        if (insn->src[0].kind == OPERAND_LABEL && insn->src[0].index <= at)
+            return true;
+    return false;
+}
+
+/* ptxas 13.0 merges the loop of retries with one whose body it begins, and then counts that loop's
+ * turns in a uniform register although the lanes part. An event that nothing hears keeps the two
+ * loops apart. */
+static void emit_retried_atomic(struct writer *writer, struct operation operation,
+                                const struct words *words)
+{
+    if (is_in_loop(writer->kernel, writer->insn))
+        writer_emit(writer, "pmevent 0");
+    emit_direct(writer, operation, words);
+}
+
 /* Adds or drops the operands that only one of the IR and PTX may leave out. */
 static void complete_operands(struct writer *writer, struct words *words)
 {
@@ -300,6 +331,8 @@ static void emit_operation(struct writer *writer, const struct words *words)
         emit_guarded_test(writer, operation, *words);
     else if (has_constant_field(writer->insn))
         emit_constant_field(writer, operation, *words);
+    else if (is_retried(operation))
+        emit_retried_atomic(writer, operation, words);
     else if (operation.op != OP_NOP)
         emit_direct(writer, operation, words);
 }

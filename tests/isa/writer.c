@@ -141,6 +141,7 @@ static const char *const miscompiled[][2] = {
     {"bfi.b32 y, x, x, 5, 36", ", 5, 27;"},
     {"bfi.b32 y, x, 7, 0, 32", "mov.b32 %r0, "},
     {"setp.eq.u32 p, x, 0; @p testp.finite.f32 p, x", "@%p0 mov.pred %p0, "},
+    {"again: red.shared.add.u64 [x], 1; bra again", "pmevent 0;\n    red."},
 };
 
 START_TEST(avoids_what_ptxas_miscompiles)

@@ -36,8 +36,8 @@ static struct results run(const struct config *config, struct run_options option
     assert_ok(settings_load(&settings, DEFAULT_GPU, &error), error);
     assert_ok(simulator_open(&simulator, &settings, &options, &error), error);
     assert_ok(config_run(config, &simulator.device, addresses, &error), error);
-    struct results results;
-    for (size_t i = 0; i <= KERNELS; i++) {
+    struct results results = {0};
+    for (size_t i = 0; i < config->buffers.count; i++) {
         const struct config_buffer *buffer = &config->buffers.items[i];
         uint32_t *words = buffer_fetch(buffer, &simulator.device, addresses[i], &error);
         assert_ok(words, error);
@@ -73,6 +73,30 @@ START_TEST(ptx_and_machine_code_give_the_same_results)
     assert_same(&expected, run(other, (struct run_options){.jobs = 1}), "from the IR");
     config_free(ir);
     config_free(other);
+}
+
+/* These have deadlocked from machine code, or been miscompiled. */
+static const uint64_t hard_seeds[] = {283, 954, 1789, 1922};
+
+static uint64_t output_hash(const char *path, enum isa_choice isa)
+{
+    struct error error;
+    struct config *config = config_read(path, (struct config_options){isa}, &error);
+    if (!config && error.kind == ERROR_SYSTEM)
+        skip_test("the CUDA Toolkit is not installed");
+    assert_ok(config, error);
+    uint64_t hash = run(config, (struct run_options){.functional = true}).hashes[1];
+    config_free(config);
+    return hash;
+}
+
+START_TEST(hard_kernels_agree_from_machine_code)
+{
+    struct error error;
+    assert_ok(generate_random(scratch_path("hard"), 1, hard_seeds[_i], &error), error);
+    char *path = text_format("%s/random_%05u.yaml", scratch_path("hard"), (unsigned)hard_seeds[_i]);
+    ck_assert_uint_eq(output_hash(path, CHOOSE_SASS), output_hash(path, CHOOSE_DEFAULT));
+    free(path);
 }
 
 static char *reprinted(const char *kir, char **ptx)
@@ -112,5 +136,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, every_policy_gives_the_same_results);
     tcase_add_loop_test(tests, ptx_and_machine_code_give_the_same_results, CHOOSE_PTX,
                         CHOOSE_SASS + 1);
+    tcase_add_loop_test(tests, hard_kernels_agree_from_machine_code, 0, COUNT_OF(hard_seeds));
     tcase_add_loop_test(tests, printed_kernels_read_back_the_same, 0, KERNELS);
 }

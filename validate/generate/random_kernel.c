@@ -1,5 +1,6 @@
 /* The frame of a random kernel: its launch, its start and end, and its branches and loops. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "util/alloc.h"
 #include "validate/generate/random.h"
@@ -43,6 +44,7 @@ static void add_body(struct builder *builder, struct place place, unsigned mask)
     builder->composer.mask = mask;
     place.depth++;
     add_statements(builder, place, 1 + below(builder, 6));
+    compose_fresh_digests(&builder->composer);
     builder->composer.mask = outer_mask;
 }
 
@@ -50,6 +52,7 @@ static void add_if(struct builder *builder, struct place place)
 {
     struct composer *composer = &builder->composer;
     unsigned label = ++composer->labels, mask = composer->mask;
+    compose_fresh_digests(composer);
     if (place.company == WITH_BLOCK && below(builder, 4) == 0) {
         compose(composer, "add.u32 t, block, <0/count>; and.b32 t, t, <1/2>; setp.eq.u32 c, t, 0");
     } else {
@@ -86,6 +89,7 @@ static void add_loop(struct builder *builder, struct place place)
     enum company company = below(builder, place.company + 1);
     bool tested_first = below(builder, 2);
     place = (struct place){company, place.depth, place.loops + 1, company == ALONE ? label : 0};
+    compose_fresh_digests(composer);
     compose(composer, "and.b32 left%u, %s, 3", label,
             company == WITH_BLOCK ? "<count/block/2>" : "<$v/thread/hash>");
     if (company == WITH_WARP) {
@@ -114,6 +118,7 @@ static void add_loop(struct builder *builder, struct place place)
 static void add_early_exit(struct builder *builder)
 {
     struct composer *composer = &builder->composer;
+    compose_fresh_digests(composer);
     compose(composer, "bfe.u32 t, hash, <3/11/20>, <3/4>; setp.eq.u32 c, t, 1");
     if (builder->solitary && below(builder, 2)) {
         compose(composer, "@c bra finish");
@@ -132,6 +137,7 @@ static void add_lock(struct builder *builder)
 {
     struct composer *composer = &builder->composer;
     unsigned label = ++composer->labels;
+    compose_fresh_digests(composer);
     compose(composer, "lock%u:", label);
     compose(composer, "atom.shared.cas.b32 t, [lock], 0, 1; setp.ne.u32 c, t, 0; @c bra lock%u",
             label);
@@ -150,6 +156,7 @@ static void add_statements(struct builder *builder, struct place place, unsigned
         } else if (roll < 19 && place.depth < DEEPEST && place.loops < MOST_LOOPS) {
             add_loop(builder, place);
         } else if (roll >= 88 && roll < 97 && place.loop) {
+            compose_fresh_digests(&builder->composer);
             compose_condition(&builder->composer);
             compose(&builder->composer, "@c bra <done/next>%u", place.loop);
         } else if (roll == 97 || roll == 98) {
@@ -184,6 +191,8 @@ static void add_start(struct composer *composer)
                 "mul.wide.s32 q%u, $v, hash; cvt.f32.s8 f%u, $v; cvt.f64.s32 d%u, $v; "
                 "cvt.f16x2.f32 h%u, f%u, scale; setp.lt.u32 p%u, $v, hash",
                 i, i, i, i, i, i);
+    for (size_t kind = 1; kind < COUNT_OF(composer->fresh); kind++)
+        memset(composer->fresh[kind], true, FEW_VARIABLES);
     compose(composer, "mov.u32 u, 0; st.local.u32 [stack], {$v, $v, $v, $v}; st.shared.u32 [slot], "
                       "{$v, $v, $v, $v}; "
                       "setp.eq.u32 c, thread, 0; @c st.shared.u32 [tally], {0, 0, 0, 0}; @c "
@@ -194,6 +203,7 @@ static void add_start(struct composer *composer)
 static void add_end(struct builder *builder)
 {
     struct composer *composer = &builder->composer;
+    compose_fresh_digests(composer);
     if (!builder->solitary)
         compose(composer, "bar.sync; ld.shared.u32 {t, u}, [tally]; add.u32 hash, hash, t, u; "
                           "ld.shared.u32 {t, u}, [tally + 8]; add.u32 hash, hash, t, u");
@@ -231,7 +241,7 @@ struct random_launch random_kernel(struct text *kir, uint64_t seed)
     struct composer *composer = &builder.composer;
     struct random_launch launch = choose_launch(&builder);
     composer->words =
-        3 + below(&builder, below(&builder, 5) ? 6 : 70); /* some want many registers */
+        3 + below(&builder, below(&builder, 5) ? 6 : MOST_WORDS - 2); /* some want many registers */
     builder.budget = 20 + below(&builder, 60);
     builder.solitary = below(&builder, 5) == 0;
 

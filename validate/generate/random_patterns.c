@@ -200,6 +200,18 @@ static const char *expand_choice(struct composer *composer, const char *at)
     return end + 1;
 }
 
+static bool *freshness(struct composer *composer, char kind, unsigned number)
+{
+    return &composer->fresh[strchr(VARIABLE_KINDS, kind) - VARIABLE_KINDS][number];
+}
+
+static void add_variable(struct composer *composer, char kind, bool may_be_written)
+{
+    unsigned number = composer_below(composer, kind == 'w' ? composer->words : FEW_VARIABLES);
+    text_add(composer->kir, "%c%u", kind, number);
+    *freshness(composer, kind, number) |= may_be_written;
+}
+
 static void expand_letter(struct composer *composer, unsigned char letter)
 {
     const char *other = other_values[letter];
@@ -213,8 +225,7 @@ static void expand_letter(struct composer *composer, unsigned char letter)
     else if (letter == 'm')
         text_add(composer->kir, "mask%u", composer->mask);
     else
-        text_add(composer->kir, "%c%u", kind,
-                 composer_below(composer, kind == 'w' ? composer->words : FEW_VARIABLES));
+        add_variable(composer, (char)kind, isupper(letter));
 }
 
 static void expand(struct composer *composer, const char *at, const char *end)
@@ -247,6 +258,7 @@ void compose(struct composer *composer, const char *pattern, ...)
 
 void compose_digest(struct composer *composer, char kind, unsigned number)
 {
+    *freshness(composer, kind, number) = false;
     switch (kind) {
     case 'w': compose(composer, MIX("w%u"), number); return;
     case 'p': compose(composer, "selp.u32 t, 5, 11, p%u", number); break;
@@ -262,6 +274,14 @@ void compose_digest(struct composer *composer, char kind, unsigned number)
     default: compose(composer, "max.f16x2 t, h%u, -60000", number); /* which a NaN never wins */
     }
     compose(composer, MIX("t"));
+}
+
+void compose_fresh_digests(struct composer *composer)
+{
+    for (const char *kind = VARIABLE_KINDS; *kind; kind++)
+        for (unsigned number = 0; number < MOST_WORDS; number++)
+            if (*freshness(composer, *kind, number))
+                compose_digest(composer, *kind, number);
 }
 
 void compose_statement(struct composer *composer, enum company company)

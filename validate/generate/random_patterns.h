@@ -6,6 +6,7 @@
  * `;` ends an instruction. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "util/text.h"
@@ -18,14 +19,16 @@ enum company {
 };
 
 /* A variable is named by its letter and a number. There are so many of each kind but the words. */
-enum { FEW_VARIABLES = 3 };
+#define VARIABLE_KINDS "wqfdhp"
+enum { FEW_VARIABLES = 3, MOST_WORDS = 72 };
 
 struct composer {
     struct text *kir;
     uint64_t random;
-    unsigned words;  /* 32-bit variables */
-    unsigned mask;   /* the number of the one that holds here */
-    unsigned labels; /* used so far */
+    unsigned words;                                    /* 32-bit variables */
+    unsigned mask;                                     /* the number of the one that holds here */
+    unsigned labels;                                   /* used so far */
+    bool fresh[sizeof VARIABLE_KINDS - 1][MOST_WORDS]; /* may be written and not yet in the hash */
 };
 
 unsigned composer_below(struct composer *composer, unsigned limit);
@@ -42,3 +45,7 @@ void compose_condition(struct composer *composer);
 
 /* Mixes a variable into the thread's `hash`. */
 void compose_digest(struct composer *composer, char kind, unsigned number);
+
+/* Mixes in all that are fresh, and comes before every branch and label. ptxas 13.0 may move an
+ * instruction whose only use is in a later block past a write to one of its sources. */
+void compose_fresh_digests(struct composer *composer);

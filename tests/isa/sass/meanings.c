@@ -73,6 +73,7 @@ static const struct {
     {"MOV R10, 0x100; STS.64 [R10.X4+0x8], R4; UMOV UR6, 0x400; LDS.S8 R8, [UR6+0xd]; STL [R1+-0x8], R6; LDL.U16 R9, [R1+-0x6]",
      {0, 0x8000, 0xbeef0000}, {0xffffff80, 0xbeef}},
     {"MOV R10, 0x400; STS [R10], R4; ATOMS.CAST.SPIN R8, [R10], R5, R6; ATOMS.CAST.SPIN R9, [R10], R4, R6", {1, 2, 3}, {0, 1}},
+    {"PMTRIG 0x1; MOV R8, R4", {7}, {7}},
     /* Five of eight bytes are copied, and three are zeros. */
     {"MOV R10, 0x400; STS.64 [R10], R6; LDGSTS.E.64.ZFILL [R10], desc[UR4][R2.64+0x3]; LDGDEPBAR; DEPBAR.LE SB0, 0x0; LDS.64 R8, [R10]",
      {0x11223344, 0x55667788, ~0u, ~0u}, {0x11223344, 0x88}},
@@ -153,6 +154,28 @@ START_TEST(a_warp_branches_and_shares_as_the_instructions_mean)
 }
 END_TEST
 
+/* As ptxas makes a 16-bit atomic on the last element of an array. */
+START_TEST(a_word_may_hold_the_last_half_word_of_memory)
+{
+    struct error error;
+    struct module *module = NEW(struct module);
+    struct kernel *kernel = lift_lines(
+        "LDC.64 R2, c[0x0][0x210]; MOV R4, 0x404; MOV R5, 0x1234; STS.U16 [R4], R5; LDS R6, [R4];"
+        "VIADD R7, R6, 0x1; ATOMS.CAS R6, [R4], R6, R7; LDS.U16 R6, [R4];"
+        "STG.E desc[UR4][R2.64], R6; EXIT",
+        NULL, &error);
+    assert_ok(kernel, error);
+    kernel->shared_bytes = 6;
+    *LIST_ADD(module->entries) = (struct entry){text_copy("k"), kernel};
+    uint32_t word = 0;
+    struct launch_result result;
+    assert_ok(run_on_words(module, 0, 1, &word, 1, &result, &error), error);
+    ck_assert_uint_eq(word, 0x1235);
+    launch_result_free(&result);
+    module_free(module);
+}
+END_TEST
+
 START_TEST(replays_are_counted)
 {
     enum { BEFORE = 6, AFTER = 2 };
@@ -168,6 +191,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_word_may_hold_the_last_half_word_of_memory);
     tcase_add_loop_test(tests, replays_are_counted, 0, COUNT_OF(replays));
     tcase_add_loop_test(tests, a_thread_computes_what_the_instructions_mean, 0, COUNT_OF(sums));
     tcase_add_loop_test(tests, a_warp_branches_and_shares_as_the_instructions_mean, 0,
