@@ -97,6 +97,15 @@ def main() -> int:
                 continue
             status, output = shell(command, folder, env)
             tap.check(title, status == 0 and expected in output, output)
+        if os.environ.get("WITH_CUDA") == "true":
+            status, output = shell(
+                f"warpsim validate {EXAMPLES}/idle_lanes.yaml", folder, env
+            )
+            tap.check(
+                "native runner", status in (0, 77) and "lacks" not in output, output
+            )
+        else:
+            tap.skip("native runner", "built without CUDA")
     return tap.finish()
 
 

@@ -13,6 +13,7 @@ foreach name, args : {
     depends: [warpsim, libwarpsim, man_page, completion],
     env: {
       'CC': ' '.join(cc.cmd_array()),
+      'WITH_CUDA': cudart.found().to_string(),
       'SANITIZE': sanitizers == 'none' ? '' : '-fsanitize=' + sanitizers,
     },
   )
