@@ -53,7 +53,7 @@ static bool is_environment_register(struct token name)
 /* Cooperative groups keep the scratch space of tiles wider than a warp there. */
 static struct operand reserved_shared(struct body *body)
 {
-    static const char name[] = "reserved shared memory";
+    static const char name[] = RESERVED_SHARED_SYMBOL;
     struct declaration declared = {{.text = name, sizeof name - 1},
                                    SPACE_SHARED,
                                    .size = RESERVED_SHARED_BYTES - RESERVED_SCRATCH_OFFSET,

@@ -26,12 +26,48 @@ static uint32_t whole_units(uint32_t bytes, unsigned size, unsigned unit)
     return whole;
 }
 
+enum { LOOKAHEAD = 32 };
+
+static bool is_among(const struct operand *operand, const struct operand *values, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (operand->kind == OPERAND_REGISTER && operand->kind == values[i].kind &&
+            operand->type != TYPE_PRED && operand->index == values[i].index)
+            return true;
+    return false;
+}
+
+/* Compilers turn `c ? s[i] + 1 : 0` into a load that always runs, and a choice. This recognises a
+ * value that reaches such a choice through nothing but arithmetic. */
+static bool is_speculative(const struct kernel *kernel, uint32_t load)
+{
+    struct operand values[LOOKAHEAD + 1] = {kernel->insns.items[load].dst[0]};
+    unsigned count = 1;
+    for (size_t at = load + 1; at < min_u64(kernel->insns.count, load + LOOKAHEAD); at++) {
+        struct insn insn = kernel->insns.items[at];
+        struct operand *reads[MAX_READS];
+        bool uses = false;
+        for (unsigned i = insn_reads(&insn, reads); i--;)
+            uses |= is_among(reads[i], values, count);
+        if (op_has(insn.operation.op, ENDS) ||
+            (uses && (!op_has(insn.operation.op, PURE) || insn.dst[0].type == TYPE_PRED)))
+            return false;
+        if (uses && insn.operation.op == OP_SELP)
+            return true;
+        if (uses)
+            values[count++] = insn.dst[0];
+    }
+    return false;
+}
+
 bool check_unwritten(struct core *core, const struct lane_access *access, uint32_t unwritten)
 {
     if (likely(!(unwritten &= access->counted)))
         return true;
+    const struct kernel *kernel = core->grid->program->kernel;
     if (access->region.space != SPACE_GLOBAL &&
-        !whole_units(unwritten, access->size, access->step->transfer.unit))
+        (!whole_units(unwritten, access->size, access->step->transfer.unit) ||
+         (kernel->isa != ISA_IR && is_speculative(kernel, access->step->insn))))
         return true;
     struct error *error = core_fault(core, access->step, access->lane, ERROR_CHECK);
     error_append(error, "uninitialised ");

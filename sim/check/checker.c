@@ -14,6 +14,17 @@ static unsigned narrowest_shared_access(const struct program *program)
     return bytes;
 }
 
+static void find_reserved_shared(struct checker *checker, const struct kernel *kernel)
+{
+    checker->reserved_bytes = kernel->shared_base;
+    EACH_ITEM (symbol, kernel->symbols) {
+        if (strcmp(symbol->name, RESERVED_SHARED_SYMBOL) == 0) {
+            checker->reserved_first = symbol->offset;
+            checker->reserved_bytes = symbol->size;
+        }
+    }
+}
+
 static struct block_check lay_out_block(const struct checker *checker, struct slab *slab)
 {
     const struct grid *grid = checker->grid;
@@ -39,6 +50,7 @@ struct checker *check_begin(const struct grid *grid, struct written *written, st
     *checker =
         (struct checker){grid, written, narrowest_shared_access(grid->program),
                          min_u64(grid->settings->sm_count, grid->blocks), .storage.sparse = true};
+    find_reserved_shared(checker, grid->program->kernel);
     struct slab one = {0};
     lay_out_block(checker, &one);
     if (!slab_reset(&checker->storage, one.used * grid->blocks_per_sm * checker->sm_count, error)) {

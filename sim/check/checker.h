@@ -17,15 +17,6 @@ struct lane_access {
     enum use use;
 };
 
-/* Whether the old contents matter: they do not to an exchange whose result is dropped. */
-static inline bool access_reads(const struct lane_access *access)
-{
-    const struct step *step = access->step;
-    return access->use == USE_LOAD ||
-           (access->use == USE_ATOMIC &&
-            (step->transfer.keeps_result || step->op.operation.variant != VARIANT_EXCH));
-}
-
 /* An access, as a piece of shared memory remembers it. */
 struct stamp {
     moment when;
@@ -81,6 +72,7 @@ struct checker {
     struct written *written;
     unsigned cell_bytes; /* of shared memory: the program's narrowest access, up to a word */
     unsigned sm_count;
+    uint32_t reserved_first, reserved_bytes; /* the system's part of shared memory */
     struct sm_check *sms;
     struct slab storage;
 };

@@ -81,7 +81,7 @@ bool check_global(struct core *core, const struct lane_access *access)
     const struct journal_entry *own = journal_find(stores, memory - within);
     if (own)
         unwritten &= ~marks_at(own->data, within, access->size);
-    if (access_reads(access) && !check_unwritten(core, access, unwritten))
+    if (access->use != USE_STORE && !check_unwritten(core, access, unwritten))
         return false;
     if (access->use != USE_LOAD)
         note_store(stores, memory - within, within, unwritten);

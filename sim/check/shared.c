@@ -90,6 +90,9 @@ static bool visit_cell(const struct visit *visit, struct cell *cell, unsigned by
 
 bool check_shared(struct core *core, const struct lane_access *access)
 {
+    const struct checker *checker = core->grid->checker;
+    if (access->offset - checker->reserved_first < checker->reserved_bytes)
+        return true;
     const struct step *step = access->step;
     const struct warp *warp = core->warp;
     struct block_check *block = block_check_of(core, warp->block);
@@ -101,7 +104,7 @@ bool check_shared(struct core *core, const struct lane_access *access)
                           access,
                           {copies ? IN_FLIGHT : block->order.now, step->insn,
                            warp->number * WARP_LANES + lane, access->use}};
-    unsigned size = core->grid->checker->cell_bytes;
+    unsigned size = checker->cell_bytes;
     uint32_t unwritten = 0;
     struct cell *cell = &block->cells[access->offset / size];
     for (unsigned byte = 0; byte < access->size; byte += size, cell++) {
@@ -111,7 +114,5 @@ bool check_shared(struct core *core, const struct lane_access *access)
         if (!visit_cell(&visit, cell, byte, size))
             return false;
     }
-    /* The bytes below the kernel's own are the driver's. */
-    return !access_reads(access) || access->offset < core->grid->program->kernel->shared_base ||
-           check_unwritten(core, access, unwritten);
+    return access->use == USE_STORE || check_unwritten(core, access, unwritten);
 }
