@@ -58,3 +58,12 @@ void dispatch_blocks(struct dispatcher *dispatcher, const struct grid *grid, str
         dispatcher->next_sm = fills ? chosen : (chosen + 1) % count;
     }
 }
+
+uint64_t dispatch_idle_until(const struct dispatcher *dispatcher, const struct grid *grid,
+                             struct sm *const *sms, unsigned count)
+{
+    uint64_t vacant = UINT64_MAX;
+    for (unsigned i = 0; i < count && dispatcher->next_block < grid->blocks; i++)
+        vacant = min_u64(vacant, vacant_from(sms[i], grid));
+    return max_u64(vacant, (uint64_t)dispatcher->free);
+}

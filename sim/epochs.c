@@ -177,6 +177,19 @@ static bool may_go_on(struct epochs *epochs, struct error *error)
     return true;
 }
 
+/* Passes over the epochs in which nothing would happen, as when warps sleep or memory is slow. */
+static void skip_idle_epochs(struct epochs *epochs, const struct dispatcher *dispatcher)
+{
+    struct grid *grid = &epochs->run->grid;
+    uint64_t length = grid->epoch_end - grid->epoch_start, until = UINT64_MAX;
+    for (unsigned i = 0; i < epochs->busy_count; i++)
+        if ((until = min_u64(until, sm_idle_until(epochs->busy[i]))) < grid->epoch_end + length)
+            return;
+    until = min_u64(until, dispatch_idle_until(dispatcher, grid, epochs->gpu->sms, epochs->count));
+    if (until > grid->epoch_end && until != UINT64_MAX)
+        grid->epoch_end += (until - grid->epoch_end) / length * length;
+}
+
 static bool run_epochs(struct epochs *epochs, struct error *error)
 {
     struct gpu *gpu = epochs->gpu;
@@ -205,6 +218,8 @@ static bool run_epochs(struct epochs *epochs, struct error *error)
             sample_occupancy(epochs);
         if (!may_go_on(epochs, error))
             return false;
+        if (grid->timed && !epochs->run->observe.timeline)
+            skip_idle_epochs(epochs, &dispatcher);
     }
 }
 

@@ -33,8 +33,8 @@ struct gpu *gpu_create(const struct settings *settings, const struct run_options
     gpu->groups = workers_count(gpu->workers);
     gpu->sorters = alloc_aligned(gpu->groups * sizeof(struct sorter));
     gpu->sms = NEW_ARRAY(struct sm *, settings->sm_count);
-    if (!options->policy)
-        gpu->options.policy = policy_find(settings->sm_policy, error);
+    if (!options->policy && !(gpu->options.policy = policy_find(settings->sm_policy, error)))
+        error_prefix(error, "sm.policy: ");
     if (gpu->options.policy && read_policy_parameters(gpu, error) &&
         slab_reset(&gpu->sm_storage, settings->sm_count * sizeof(struct sm), error) &&
         arena_create(&gpu->arena, settings->gpu_memory_bytes, error) &&

@@ -68,5 +68,9 @@ bool dispatch_fills(const struct settings *settings);
 void dispatch_blocks(struct dispatcher *dispatcher, const struct grid *grid, struct sm *const *sms,
                      unsigned count);
 
+/* The first cycle in which it could hand out another. */
+uint64_t dispatch_idle_until(const struct dispatcher *dispatcher, const struct grid *grid,
+                             struct sm *const *sms, unsigned count);
+
 /* Applies the epoch's stores and atomics, and has L2 answer its requests. */
 void exchange_mail(struct gpu *gpu, const struct run *run, struct sm *const *sms, unsigned count);

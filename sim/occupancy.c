@@ -7,8 +7,10 @@
 #include "isa/ir.h"
 #include "util/bits.h"
 
-#define AS_LIMIT_NAME(id, name) name,
+#define AS_LIMIT_NAME(id, name, setting) name,
 const char *const residency_limit_names[LIMIT_COUNT] = {RESIDENCY_LIMITS(AS_LIMIT_NAME)};
+#define AS_LIMIT_SETTING(id, name, setting) setting,
+static const char *const limit_settings[LIMIT_COUNT] = {RESIDENCY_LIMITS(AS_LIMIT_SETTING)};
 
 bool carveout_for(const struct settings *settings, uint64_t bytes, uint64_t *carveout)
 {
@@ -96,12 +98,12 @@ struct occupancy occupancy_of(const struct settings *settings, struct block_need
     return occupancy;
 }
 
-static bool within(uint64_t value, uint64_t most, const char *what, enum error_kind kind,
-                   struct error *error)
+static bool within(uint64_t value, uint64_t most, const char *what, const char *setting,
+                   enum error_kind kind, struct error *error)
 {
     return value <= most ||
-           error_set(error, kind, "%s is %" PRIu64 ", past this GPU's limit of %" PRIu64, what,
-                     value, most);
+           error_set(error, kind, "%s is %" PRIu64 ", past this GPU's limit of %" PRIu64 " (%s)",
+                     what, value, most, setting);
 }
 
 static bool sizes_fit(const struct settings *s, const uint32_t grid[3], const uint32_t block[3],
@@ -113,12 +115,12 @@ static bool sizes_fit(const struct settings *s, const uint32_t grid[3], const ui
                              grid[i] ? "block" : "grid", "xyz"[i]);
     uint64_t threads = min_u64((uint64_t)block[0] * block[1], UINT32_MAX) * block[2];
     const enum error_kind kind = ERROR_LAUNCH_SIZE;
-    return within(threads, s->limit_block_threads, "the number of threads in a block", kind,
-                  error) &&
-           within(block[2], s->limit_block_z, "the block's z size", kind, error) &&
-           within(grid[0], s->limit_grid_x, "the grid's x size", kind, error) &&
-           within(grid[1], s->limit_grid_yz, "the grid's y size", kind, error) &&
-           within(grid[2], s->limit_grid_yz, "the grid's z size", kind, error);
+    return within(threads, s->limit_block_threads, "the number of threads in a block",
+                  "limit.block_threads", kind, error) &&
+           within(block[2], s->limit_block_z, "the block's z size", "limit.block_z", kind, error) &&
+           within(grid[0], s->limit_grid_x, "the grid's x size", "limit.grid_x", kind, error) &&
+           within(grid[1], s->limit_grid_yz, "the grid's y size", "limit.grid_yz", kind, error) &&
+           within(grid[2], s->limit_grid_yz, "the grid's z size", "limit.grid_yz", kind, error);
 }
 
 bool launch_fits(const struct settings *settings, const uint32_t grid[3], const uint32_t block[3],
@@ -127,15 +129,17 @@ bool launch_fits(const struct settings *settings, const uint32_t grid[3], const 
     uint64_t most_shared = settings->shared_bytes - settings->shared_reserved_bytes;
     if (!sizes_fit(settings, grid, block, error) ||
         !within(needs.shared_bytes, most_shared, "a block's shared memory in bytes",
-                ERROR_LAUNCH_SIZE, error) ||
+                "shared.bytes less shared.reserved_bytes", ERROR_LAUNCH_SIZE, error) ||
         !within(needs.registers, settings->limit_thread_registers,
-                "the number of registers of a thread", ERROR_LAUNCH_RESOURCES, error))
+                "the number of registers of a thread", "limit.thread_registers",
+                ERROR_LAUNCH_RESOURCES, error))
         return false;
     struct occupancy occupancy = occupancy_of(settings, needs);
     return occupancy.blocks_per_sm ||
            error_set(error, ERROR_LAUNCH_RESOURCES,
                      "a block of %" PRIu64 " threads, with %" PRIu64 " registers each and %" PRIu64
-                     " bytes of shared memory, does not fit on an SM: it is limited by %s",
+                     " bytes of shared memory, does not fit on an SM: it is limited by %s (%s)",
                      needs.threads, needs.registers, needs.shared_bytes,
-                     residency_limit_names[occupancy.limited_by]);
+                     residency_limit_names[occupancy.limited_by],
+                     limit_settings[occupancy.limited_by]);
 }

@@ -134,8 +134,8 @@ void *arena_alloc(struct arena *arena, uint64_t size, enum buffer_owner owner, c
     struct buffer buffer = {.size = size, .owner = owner};
     if (size > arena->capacity - arena->allocated || !place_buffer(arena, &buffer, name)) {
         error_set(error, ERROR_INPUT,
-                  "no room for %" PRIu64 " bytes: the GPU has %" PRIu64 ", and %" PRIu64
-                  " are in use",
+                  "no room for %" PRIu64 " bytes: the GPU has %" PRIu64
+                  " (gpu.memory_bytes), and %" PRIu64 " are in use",
                   size, arena->capacity, arena->allocated);
         return NULL;
     }

@@ -106,3 +106,18 @@ void sm_post(struct sm *sm)
     sm->has_mail = sm->core.journal.entries.count || sm->core.journal.deferred_count ||
                    l1->answered != l1->sent;
 }
+
+uint64_t sm_idle_until(const struct sm *sm)
+{
+    const struct l1 *l1 = &sm->l1;
+    if (sm->has_mail || sm->arrivals.count || sm->core.released || l1->scheduled != l1->made)
+        return 0;
+    uint64_t until = l1->sent < l1->scheduled ? request_at(l1, l1->sent + 1)->time : UINT64_MAX;
+    EACH_BIT (slot, sm->beyond)
+        until = min_u64(until, sm->wake[slot]);
+    EACH_BIT (slot, sm->parked)
+        until = sm->wake[slot] > l1->links_resolved ? until : 0;
+    for (unsigned i = 0; i < sm->run->grid.settings->sm_schedulers; i++)
+        until = min_u64(until, sm->next_try[i]);
+    return until;
+}

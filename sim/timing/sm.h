@@ -194,6 +194,9 @@ void sm_end_block(struct sm *sm, const struct block *block, uint64_t replaced);
 void sm_receive(struct sm *sm);
 void sm_post(struct sm *sm);
 
+/* Between epochs: the first cycle in which anything may happen on the SM. */
+uint64_t sm_idle_until(const struct sm *sm);
+
 /* Gives departure times to the requests that have a credit. */
 void l1_schedule(struct sm *sm);
 void l1_empty(struct l1 *l1);
