@@ -28,9 +28,11 @@ subdir('sim')
 subdir('config')
 subdir('cli')
 subdir('runtime')
+subdir('faults')
 subdir('validate')
 subdir('library')
 subdir('docs')
+subdir('fuzz')
 
 foreach suite : suites
   foreach name : suite['tests']
