@@ -25,8 +25,8 @@ static const char *const endless[][2] = {
 START_TEST(a_kernel_that_cannot_end_is_stopped_in_every_form)
 {
     const char *form = forms[_i % COUNT_OF(forms)], *const *kernel = endless[_i / COUNT_OF(forms)];
-    if (_i % COUNT_OF(forms) == 2 && !(HAVE_NVCC && HAVE_NVDISASM))
-        skip_test("no nvcc of CUDA 13, or no nvdisasm");
+    if (_i % COUNT_OF(forms) == 2 && !HAVE_NVDISASM)
+        skip_test("no CUDA Toolkit");
     char *text = text_format("kernel stuck(out: ptr)\n%s\n", kernel[0]);
     scratch_file("k.kir", text);
     const char *config = scratch_file("c.yaml", "buffers: {a: {type: u32, count: 1}}\n" ONE_LAUNCH(

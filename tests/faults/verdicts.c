@@ -108,8 +108,9 @@ static void assert_agrees(const char *message, const char *finding)
 START_TEST(agrees_with_the_sanitizer)
 {
     const char *form = forms[_i % COUNT_OF(forms)];
-    if (!HAVE_NVCC || (!HAVE_NVDISASM && strcmp(form, "sass") == 0))
-        skip_test("no nvcc of CUDA 13, or no nvdisasm");
+    if (!HAVE_NVDISASM && strcmp(form, "sass") == 0)
+        skip_test("no nvdisasm");
+    const char *program = cuda_program("faults/kernels");
     char *kernel = kernel_name(_i / COUNT_OF(forms)), *parts = NULL;
     char *finding = recorded_finding(kernel);
     for (size_t i = 0; i < COUNT_OF(exceptions); i++) {
@@ -120,8 +121,7 @@ START_TEST(agrees_with_the_sanitizer)
         }
     }
     setenv("XDG_CACHE_HOME", built("tests/faults/cache"), true);
-    struct outcome outcome =
-        WARPSIM("exec", "--check", "--isa", form, "--", built("tests/faults/kernels"), kernel);
+    struct outcome outcome = WARPSIM("exec", "--check", "--isa", form, "--", program, kernel);
     assert_status(outcome, finding || parts);
     assert_contains(outcome.err, kernel);
     if (finding)
