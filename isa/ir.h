@@ -86,9 +86,6 @@ struct machine_insn {
     } reads[3];               /* operand slots A, B and C, by hardware register number */
 };
 
-/* In PTX, the symbol for the shared memory that the system reserves in each block. */
-#define RESERVED_SHARED_SYMBOL "reserved shared memory"
-
 /* A named piece of memory that a kernel uses. */
 struct symbol {
     char *name;

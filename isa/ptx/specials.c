@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "isa/ptx/body.h"
+#include "isa/ptx/reserved.h"
 
 enum { ENVIRONMENT_REGISTERS = 32, RESERVED_SHARED_BYTES = 1024, RESERVED_SCRATCH_OFFSET = 64 };
 

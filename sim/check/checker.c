@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "isa/ptx/reserved.h"
+
 static unsigned narrowest_shared_access(const struct program *program)
 {
     unsigned bytes = sizeof(uint32_t);
