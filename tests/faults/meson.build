@@ -2,7 +2,14 @@ suites += {
   'folder': 'faults',
   'tests': ['inputs', 'verdicts'],
   'shared': command_sources,
-  'dependencies': [validation, declare_dependency(compile_args: facts)],
+  'dependencies': [front, declare_dependency(compile_args: facts)],
   'depends': [warpsim] + runtime_libraries,
+  'env': {'BUILD_ROOT': meson.project_build_root()},
+}
+suites += {
+  'folder': 'faults',
+  'tests': ['outputs'],
+  'dependencies': [validation],
+  'depends': [warpsim],
   'env': {'BUILD_ROOT': meson.project_build_root()},
 }
