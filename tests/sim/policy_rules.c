@@ -209,14 +209,15 @@ START_TEST(ccws_forgets_its_oldest_victims)
 }
 END_TEST
 
-/* Each warp rereads 32 lines. One warp's fit in L1, and those of all 16 do not. */
+/* Each warp rereads 32 lines. One warp's fit in L1, and all 16 need four times its size. */
 START_TEST(limiting_warps_ends_thrashing)
 {
     static const char body[] = "mov.u32 k, 0\n again: mad.u32 i, %tid.x, 32, 0\n"
                                "ld.global.u32 x, [data + i*4]\n add.u32 k, k, x, 1\n"
                                "setp.lt.u32 go, k, 64\n @go bra again";
-    struct trial trial = {body, "gtx480",       "sm.count=1 policy.swl_warps=1",
-                          "rr", .threads = 512, .bytes = 1 << 16};
+    struct trial trial = {
+        body, "gtx480",       "sm.count=1 policy.swl_warps=1 l1.bytes=32KiB shared.bytes=16KiB",
+        "rr", .threads = 512, .bytes = 1 << 16};
     struct outcome thrashing = run(trial);
     trial.policy = _i ? "ccws" : "swl";
     struct outcome limited = run(trial);
