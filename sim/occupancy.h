@@ -10,10 +10,13 @@ struct block_needs {
     unsigned carveout;     /* 1 + the percentage of shared memory that it prefers; 0 for no wish */
 };
 
-#define RESIDENCY_LIMITS(X)          \
-    X(WARPS, "warps", "sm.warps")    \
-    X(BLOCKS, "blocks", "sm.blocks") \
-    X(REGISTERS, "registers", "sm.registers") X(SHARED, "shared", "shared.bytes")
+// clang-format off
+#define RESIDENCY_LIMITS(X)                   \
+    X(WARPS,     "warps",     "sm.warps")     \
+    X(BLOCKS,    "blocks",    "sm.blocks")    \
+    X(REGISTERS, "registers", "sm.registers") \
+    X(SHARED,    "shared",    "shared.bytes")
+// clang-format on
 #define AS_LIMIT(id, ...) LIMIT_##id,
 enum residency_limit { RESIDENCY_LIMITS(AS_LIMIT) LIMIT_COUNT };
 extern const char *const residency_limit_names[LIMIT_COUNT];
