@@ -63,7 +63,7 @@ def replay(
             warpsim,
             folder / f"{name}.cu",
             programs[name],
-            ["--gpu", gpu, "--jobs", "1"],
+            ["--isa", "sass", "--gpu", gpu, "--jobs", "1"],
         )
         pairs = enumerate(zip(run.launches, programs[name]["launches"], strict=True))
         return [

@@ -14,6 +14,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
+from typing import NamedTuple
 
 from corpus import CORPUS, ROOT, Run, build, records, simulate
 
@@ -24,6 +25,11 @@ WORK = {
 }
 LEAST_WORK = 1_000_000  # with less, a program's rate is that of its start-up
 PARTS = ["timed", "functional", "threads", "widths", "scaling"]
+
+
+class Warpsim(NamedTuple):
+    path: Path
+    isa: str
 
 
 def speed_limit() -> dict[str, float]:
@@ -49,9 +55,14 @@ def speed_limit() -> dict[str, float]:
     }
 
 
-def run_all(warpsim: Path, names: list[str], *options: str) -> dict[str, Run]:
+def run_all(warpsim: Warpsim, names: list[str], *options: str) -> dict[str, Run]:
     return {
-        name: simulate(warpsim, CORPUS / f"{name}.cu", PROGRAMS[name], list(options))
+        name: simulate(
+            warpsim.path,
+            CORPUS / f"{name}.cu",
+            PROGRAMS[name],
+            ["--isa", warpsim.isa, *options],
+        )
         for name in names
     }
 
@@ -70,7 +81,7 @@ def counts(runs: dict[str, Run]) -> list[object]:
     ]
 
 
-def against_limit(warpsim: Path, names: list[str], mode: str) -> dict[str, Run]:
+def against_limit(warpsim: Warpsim, names: list[str], mode: str) -> dict[str, Run]:
     before = speed_limit()[mode]
     runs = run_all(
         warpsim,
@@ -103,7 +114,7 @@ def against_limit(warpsim: Path, names: list[str], mode: str) -> dict[str, Run]:
     return runs
 
 
-def threads(warpsim: Path, alone: dict[str, Run], jobs: int) -> None:
+def threads(warpsim: Warpsim, alone: dict[str, Run], jobs: int) -> None:
     runs = run_all(warpsim, list(alone), "--jobs", str(jobs))
     speed_up = sum(run.wall_seconds for run in alone.values()) / sum(
         run.wall_seconds for run in runs.values()
@@ -113,7 +124,7 @@ def threads(warpsim: Path, alone: dict[str, Run], jobs: int) -> None:
     print(f"{jobs} threads: {speed_up:.2f} times as fast as one, with the same counts")
 
 
-def widths(warpsim: Path, widest: dict[str, Run]) -> None:
+def widths(warpsim: Warpsim, widest: dict[str, Run]) -> None:
     if "avx512vl" not in Path("/proc/cpuinfo").read_text():
         print("widths: this processor has no AVX-512")
         return
@@ -194,7 +205,9 @@ def main() -> None:
     parser.add_argument(
         "--jobs", type=lambda text: text.split(","), default=["2"], metavar="N,..."
     )
+    parser.add_argument("--isa", choices=["sass", "ptx"], default="sass")
     args = parser.parse_args()
+    warpsim = Warpsim(args.warpsim, args.isa)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         # This compiles each program and caches its disassembly.
         list(pool.map(lambda name: build(CORPUS / f"{name}.cu"), args.only))
@@ -207,13 +220,13 @@ def main() -> None:
             )
         )
     if "functional" in args.parts:
-        against_limit(args.warpsim, args.only, "functional")
+        against_limit(warpsim, args.only, "functional")
     if {"timed", "threads", "widths"} & set(args.parts):
-        alone = against_limit(args.warpsim, args.only, "timed")
+        alone = against_limit(warpsim, args.only, "timed")
         for jobs in args.jobs if "threads" in args.parts else []:
-            threads(args.warpsim, alone, int(jobs))
+            threads(warpsim, alone, int(jobs))
         if "widths" in args.parts:
-            widths(args.warpsim, alone)
+            widths(warpsim, alone)
     if "scaling" in args.parts:
         scaling(args.warpsim)
 

@@ -67,7 +67,7 @@ class Run:
 
 
 def simulate(warpsim: Path, source: Path, record: Json, options: list[str]) -> Run:
-    """Runs a program's machine code with cold caches, and checks its output against the card's."""
+    """Runs a program with cold caches, and checks its output against the card's."""
     program = build(source)
     with tempfile.TemporaryDirectory() as folder:
         report, out, err = (
@@ -76,8 +76,6 @@ def simulate(warpsim: Path, source: Path, record: Json, options: list[str]) -> R
         command = [
             warpsim.resolve(),
             "exec",
-            "--isa",
-            "sass",
             "--cold",
             *options,
             "--json",

@@ -46,3 +46,10 @@ foreach suite : suites
     )
   endforeach
 endforeach
+
+# Cycles are the same under the sanitizers, and would only take longer.
+if get_option('b_sanitize') == 'none'
+  test('accuracy', python, args: ['-B', files('../scripts/accuracy.py'), '--check', warpsim],
+    protocol: 'tap', suite: 'accuracy', timeout: 900, depends: runtime_libraries,
+  )
+endif

@@ -116,6 +116,17 @@ START_TEST(a_stream_runs_at_the_bandwidth_of_dram)
 }
 END_TEST
 
+/* Two members of 32 structures of 16 bytes lie in the same 16 sectors. */
+START_TEST(stores_to_the_same_sectors_travel_together)
+{
+    struct outcome outcome = run((struct trial){"st.global.u32 [data + %tid.x*16], 1\n st.global.u32 [data + %tid.x*16 + 4], 2",
+                                                .settings = _i ? "l1.merge_requests=4" : "l1.merge_requests=0"});
+    ck_assert_uint_eq(outcome.result.counters.global_store_sectors, 32);
+    ck_assert_uint_eq(outcome.result.counters.l2_sectors, _i ? 16 : 32);
+    outcome_free(&outcome);
+}
+END_TEST
+
 START_TEST(blocks_start_at_the_dispatch_rate)
 {
     struct trial few = {"nop", .settings = "dispatch.interval=50", .blocks = 10}, many = few;
@@ -169,6 +180,7 @@ void add_tests(TCase *tests)
                         (int)COUNT_OF(strides) - 1);
     tcase_add_loop_test(tests, a_load_takes_the_latency_of_its_level, 0, (int)COUNT_OF(chases));
     tcase_add_loop_test(tests, a_stream_runs_at_the_bandwidth_of_dram, 0, 2);
+    tcase_add_loop_test(tests, stores_to_the_same_sectors_travel_together, 0, 2);
     tcase_add_test(tests, blocks_start_at_the_dispatch_rate);
     tcase_add_test(tests, every_cycle_of_a_warp_has_one_reason);
 }
