@@ -213,9 +213,7 @@ def main() -> None:
         list(pool.map(lambda name: build(CORPUS / f"{name}.cu"), args.only))
         list(
             pool.map(
-                lambda name: run_all(
-                    args.warpsim, [name], "--functional", "--jobs", "1"
-                ),
+                lambda name: run_all(warpsim, [name], "--functional", "--jobs", "1"),
                 args.only,
             )
         )
