@@ -112,6 +112,9 @@ uint64_t sm_idle_until(const struct sm *sm)
     const struct l1 *l1 = &sm->l1;
     if (sm->has_mail || sm->arrivals.count || sm->core.released || l1->scheduled != l1->made)
         return 0;
+    /* A trace says in each cycle why a ready warp waits. */
+    if (sm->observed && sm->ready)
+        return 0;
     uint64_t until = l1->sent < l1->scheduled ? request_at(l1, l1->sent + 1)->time : UINT64_MAX;
     EACH_BIT (slot, sm->beyond)
         until = min_u64(until, sm->wake[slot]);

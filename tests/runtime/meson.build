@@ -26,13 +26,19 @@ if cuda_release.version_compare('>=12.8')
   endif
 endif
 
+# Meson puts the libraries that a test depends on in its LD_LIBRARY_PATH, where the Toolkit's own
+# runtime would take ours for the driver.
+runtime_built = custom_target(output: 'runtime_built', depends: runtime_libraries,
+  command: ['touch', '@OUTPUT@'],
+)
+
 foreach name, needs : {'abi': [], 'exec': helpers, 'programs': []}
   suites += {
     'folder': 'runtime',
     'tests': [name],
     'shared': command_sources,
     'dependencies': [front, declare_dependency(compile_args: facts)],
-    'depends': [warpsim] + runtime_libraries + needs,
+    'depends': [warpsim, runtime_built] + needs,
     'env': {'BUILD_ROOT': meson.project_build_root()},
   }
 endforeach

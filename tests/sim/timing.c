@@ -116,14 +116,14 @@ START_TEST(a_stream_runs_at_the_bandwidth_of_dram)
 }
 END_TEST
 
-/* Two members of 32 structures of 16 bytes lie in the same 16 sectors. L2 keeps them all, so that
- * it counts no fills. */
+/* Two members of 32 structures of 16 bytes lie in the same 16 sectors. A store cannot join one that
+ * has reached L2, so the trial has the long epochs of a real GPU. */
 START_TEST(stores_to_the_same_sectors_travel_together)
 {
     struct outcome outcome = run((struct trial){
         "st.global.u32 [data + %tid.x*16], 1\n st.global.u32 [data + %tid.x*16 + 4], 2",
-        .settings = _i ? "l2.partial_fraction=1 l1.merge_requests=4"
-                       : "l2.partial_fraction=1 l1.merge_requests=0"});
+        .settings = _i ? "dispatch.latency=200 l1.merge_requests=4"
+                       : "dispatch.latency=200 l1.merge_requests=0"});
     ck_assert_uint_eq(outcome.result.counters.global_store_sectors, 32);
     ck_assert_uint_eq(outcome.result.counters.l2_sectors, _i ? 16 : 32);
     outcome_free(&outcome);

@@ -35,7 +35,9 @@ static double launch_cycles(struct bench *bench, const struct benchmark *row)
 static double first_fetch_cycles(struct bench *bench, const struct benchmark *row)
 {
     (void)row;
-    return profile_empty(bench, bench->known->sm_count).sm_active_cycles_max;
+    const struct settings *known = bench->known;
+    return profile_empty(bench, known->sm_count).sm_active_cycles_max -
+           (double)known->dispatch_exit_cycles;
 }
 
 /* What one more empty block adds to a long grid. */
