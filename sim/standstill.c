@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/exec/handlers.h"
+
 /* A warp may pass one place this often in other states, as in an unrolled or nested loop. */
 enum { FIRST_ATTEMPT = 1 << 14, MOST_MISSES = 64 };
 
@@ -77,9 +79,7 @@ static bool reads_a_clock(const struct kernel *kernel)
 {
     EACH_ITEM (insn, kernel->insns)
         for (const struct operand *source = insn->src; source < insn->src + MAX_SOURCES; source++)
-            if (source->kind == OPERAND_SPECIAL &&
-                (source->index == SPECIAL_CLOCK || source->index == SPECIAL_CLOCK64 ||
-                 source->index == SPECIAL_GLOBALTIMER))
+            if (source->kind == OPERAND_SPECIAL && special_is_clock(source->index))
                 return true;
     return false;
 }

@@ -8,7 +8,7 @@
 
 #include "sim/memory/slab.h"
 
-enum { ALIGNMENT = 512, HUGE_PAGE = 2 << 20, NARROWEST_GAP = 256 << 10, WIDEST_GAP = 16 << 20 };
+enum { ALIGNMENT = 512, NARROWEST_GAP = 256 << 10, WIDEST_GAP = 16 << 20 };
 
 /* Line numbers are 32 bits, and local memory takes their upper half. */
 #define MOST_RESERVED (UINT64_C(1) << 38)

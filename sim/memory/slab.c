@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20 };
-
 void slab_destroy(struct slab *slab)
 {
     if (slab->base)

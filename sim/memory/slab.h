@@ -5,6 +5,8 @@
 #include "util/bits.h"
 #include "util/error.h"
 
+enum { HUGE_PAGE = 2 << 20 };
+
 struct slab {
     char *base;
     uint64_t size, used;

@@ -35,6 +35,7 @@ enum {
     NO_CONSTANT = -1,
     NO_HISTORY = 0xff,
     HISTORY_LENGTH = 64,
+    CONSTANT_LINE_BYTES = 64,
     CODE_LINE_BYTES = 128,
     CODE_LINE_SLOTS = 8
 };

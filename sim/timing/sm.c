@@ -4,7 +4,6 @@
 #include "sim/timing/observer.h"
 
 enum {
-    CONSTANT_LINE_BYTES = 64,
     CONSTANT_LINES_BEHIND = 256,
     /* Lines of L1 that misses can never hold. */
     SPARE_LINES = 32,

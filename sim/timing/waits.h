@@ -3,7 +3,7 @@
 
 #include "sim/timing/observer.h"
 
-enum { CONSTANT_LINE = 64, CONSTANT_FETCH = 256 };
+enum { CONSTANT_FETCH = 256 };
 
 /* Gives a reason to the warp's cycles up to `until` that have none yet. */
 ALWAYS_INLINE void charge(struct sm *sm, unsigned slot, enum stall reason, uint64_t until)
@@ -22,7 +22,7 @@ ALWAYS_INLINE void charge(struct sm *sm, unsigned slot, enum stall reason, uint6
 ALWAYS_INLINE uint64_t constant_ready(struct sm *sm, uint32_t address, uint64_t now)
 {
     const struct settings *settings = sm->run->grid.settings;
-    uint32_t line = address / CONSTANT_LINE;
+    uint32_t line = address / CONSTANT_LINE_BYTES;
     const struct small_line *entry = &sm->constants.lines[line & sm->constants.mask];
     if (likely(entry->line == line + 1))
         return entry->ready;
