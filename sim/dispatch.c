@@ -1,12 +1,5 @@
 /* The block dispatcher. It runs between epochs, and hands out the blocks that start in the next. */
-#include <strings.h>
-
 #include "sim/machine.h"
-
-bool dispatch_fills(const struct settings *settings)
-{
-    return strcasecmp(settings->dispatch_order, "fill") == 0;
-}
 
 /* The index of an SM's earliest vacancy; it has one. */
 static size_t earliest(const struct sm *sm)

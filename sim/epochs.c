@@ -1,14 +1,11 @@
 /* A launch as a series of epochs. In each, the SMs run side by side and see nothing of each other;
  * an epoch is no longer than the least time in which one could affect another. */
-#include <inttypes.h>
 #include <string.h>
 
-#include "isa/source.h"
 #include "sim/machine.h"
-#include "sim/standstill.h"
 #include "sim/timing/observer.h"
 
-enum { DEFAULT_HEAP_BYTES = 8 << 20, MOST_SAMPLES = 2048, MOST_OUTPUT = 1 << 30 };
+enum { MOST_SAMPLES = 2048 };
 
 struct epochs {
     struct gpu *gpu;
@@ -66,33 +63,6 @@ static void run_sm(void *context, unsigned index)
         sm_run_functional(epochs->busy[index]);
 }
 
-static void serve_heap_call(struct gpu *gpu, struct core *core, struct heap_call call)
-{
-    uint64_t limit =
-        core->grid->launch->heap_bytes ? core->grid->launch->heap_bytes : DEFAULT_HEAP_BYTES;
-    row *words = call.deferred->words;
-    EACH_BIT (lane, call.deferred->lanes) {
-        uint64_t value = words[0].lane[lane] | (uint64_t)words[1].lane[lane] << 32;
-        const struct buffer *buffer = call.frees ? arena_find(&gpu->arena, value) : NULL;
-        if (!call.frees) {
-            struct error ignored;
-            bool fits = value <= limit - min_u64(limit, gpu->arena.kernel_allocated);
-            void *memory =
-                fits ? arena_alloc(&gpu->arena, value, OWNER_KERNEL, "malloc", &ignored) : NULL;
-            if (core->grid->checker)
-                written_forget(&gpu->written, memory, value);
-            value = (uint64_t)memory;
-            words[0].lane[lane] = (uint32_t)value;
-            words[1].lane[lane] = (uint32_t)(value >> 32);
-        } else if (value && !(buffer && buffer->owner == OWNER_KERNEL &&
-                              arena_free(&gpu->arena, (void *)value))) {
-            core->warp = call.deferred->warp;
-            error_append(core_fault(core, call.deferred->step, lane, ERROR_ADDRESS),
-                         "free of a pointer that malloc did not return, or that is already free");
-        }
-    }
-}
-
 /* What must be done in one order: the heap and printf. Returns the SM that faulted first. */
 static const struct core *serve_in_order(struct epochs *epochs)
 {
@@ -103,13 +73,13 @@ static const struct core *serve_in_order(struct epochs *epochs)
         if (core->grid->checker)
             check_epoch_ended(core);
         EACH_ITEM (call, core->heap_calls)
-            serve_heap_call(epochs->gpu, core, *call);
-        if (core->output.count && output->count < MOST_OUTPUT) {
-            LIST_RESERVE(*output, core->output.count);
-            memcpy(output->items + output->count, core->output.items, core->output.count);
-            output->count += core->output.count;
+            heap_serve(epochs->gpu, core, *call);
+        if (core->output.length) {
+            LIST_RESERVE(*output, core->output.length);
+            memcpy(output->items + output->count, core->output.bytes, core->output.length);
+            output->count += core->output.length;
         }
-        core->heap_calls.count = core->output.count = 0;
+        core->heap_calls.count = core->output.length = 0;
         if (core->faulted && (!faulted || (epochs->run->grid.timed && core->now < faulted->now)))
             faulted = core;
     }
@@ -133,48 +103,6 @@ static void sample_occupancy(struct epochs *epochs)
     epochs->sample_every *= 2;
     for (size_t i = 0; i < timeline->count; i++)
         timeline->items[i] = timeline->items[2 * i];
-}
-
-static bool stop(const struct epochs *epochs, const char *why, uint64_t instructions,
-                 struct error *error)
-{
-    char *name = demangle(epochs->run->grid.program->kernel->name);
-    error_set(error, ERROR_STOPPED, "kernel %.300s: %s after %" PRIu64 " warp instructions", name,
-              why, instructions);
-    free(name);
-    for (unsigned i = 0; i < epochs->busy_count; i++) {
-        const struct core *core = &epochs->busy[i]->core;
-        if (core->running) {
-            error_append(error, "; on SM %u:", core->index);
-            core_describe_warps(core, core->running, error);
-            break;
-        }
-    }
-    return false;
-}
-
-static bool may_go_on(struct epochs *epochs, struct error *error)
-{
-    const struct run_options *options = &epochs->gpu->options;
-    uint64_t instructions = 0, done = 0, blocks = epochs->run->grid.blocks;
-    for (unsigned i = 0; i < epochs->count; i++) {
-        instructions += epochs->gpu->sms[i]->core.counters.warp_instructions;
-        done += epochs->gpu->sms[i]->blocks_done;
-    }
-    if (options->progress)
-        options->progress(options->context, done, blocks);
-    if (done < blocks && options->interrupt && *options->interrupt)
-        return stop(epochs, "interrupted", instructions, error);
-    if (options->max_instructions && instructions > options->max_instructions)
-        return stop(epochs, "stopped at the limit, perhaps in an endless loop,", instructions,
-                    error);
-    if (standstill_reached(&epochs->standstill, epochs->gpu->sms, epochs->count, instructions)) {
-        stop(epochs, "deadlock: its warps spin on memory that nothing will change,", instructions,
-             error);
-        error->kind = ERROR_DEADLOCK;
-        return false;
-    }
-    return true;
 }
 
 /* Passes over the epochs in which nothing would happen, as when warps sleep or memory is slow. */
@@ -216,7 +144,7 @@ static bool run_epochs(struct epochs *epochs, struct error *error)
         }
         if (grid->timed && epochs->run->observe.timeline)
             sample_occupancy(epochs);
-        if (!may_go_on(epochs, error))
+        if (!launch_may_go_on(gpu, epochs->count, &epochs->standstill, epochs->result, error))
             return false;
         if (grid->timed && !epochs->run->observe.timeline)
             skip_idle_epochs(epochs, &dispatcher);
@@ -250,7 +178,7 @@ static void collect(const struct epochs *epochs)
         return;
     l2_collect(&gpu->l2, &result->counters);
     result->cycles = last - run->first_cycle + gpu->settings.gpu_launch_cycles;
-    result->duration_ns = (double)result->cycles * 1000 / gpu->settings.gpu_clock_mhz;
+    result->duration_ns = nanoseconds_of(&gpu->settings, result->cycles);
     result->achieved_occupancy_pct =
         100.0 * (double)result->counters.warp_cycles /
         (double)max_u64(result->counters.sm_active_cycles * gpu->settings.sm_warps, 1);

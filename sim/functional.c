@@ -1,8 +1,9 @@
 /* Running without timing. Warps take turns, so that those which wait for each other finish. */
 #include "sim/timing/sm.h"
 
-/* An epoch ends after this much work on an SM, or when its journal has this many lines. */
-enum { EPOCH_INSTRUCTIONS = 1 << 15, TURN_INSTRUCTIONS = 1 << 11, JOURNAL_LINES = 1024 };
+/* An epoch ends after this much work on an SM, or when it has stored or printed this much. */
+enum { EPOCH_INSTRUCTIONS = 1 << 15, JOURNAL_LINES = 1024, OUTPUT_BYTES = 1 << 20 };
+enum { TURN_INSTRUCTIONS = 1 << 11 };
 
 /* Returns whether the warp could go on in this epoch. */
 static bool take_turn(struct sm *sm, struct warp *warp)
@@ -47,7 +48,7 @@ void sm_run_functional(struct sm *sm)
     EACH_BIT (slot, core->running)
         resting |= (uint64_t)(core->warps[slot].deferred != 0) << slot;
     while (core->counters.warp_instructions < last && core->journal.entries.count < JOURNAL_LINES &&
-           !core->faulted) {
+           core->output.length < OUTPUT_BYTES && !core->faulted) {
         uint64_t able = core->running & ~core->at_barrier & ~resting;
         if (!able)
             break;

@@ -117,5 +117,5 @@ void gpu_mark_written(struct gpu *gpu, const void *memory, uint64_t size)
 
 double gpu_elapsed_ns(const struct gpu *gpu)
 {
-    return (double)gpu->elapsed_cycles * 1000 / gpu->settings.gpu_clock_mhz;
+    return nanoseconds_of(&gpu->settings, gpu->elapsed_cycles);
 }

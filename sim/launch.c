@@ -98,12 +98,13 @@ static bool clear_workspace(struct gpu *gpu, struct error *error)
 }
 
 /* Runs the launch under round-robin to time each warp, and then undoes it. A fault is left for the
- * real run to find, so that it comes with that run's output. */
+ * real run to find, so that it comes with that run's output; only an interrupt cannot wait. */
 static bool profile(struct gpu *gpu, struct run *run, struct error *error)
 {
     struct l2 l2;
     struct arena_snapshot *memory =
         l2_create(&l2, &gpu->settings, error) ? arena_save(&gpu->arena, error) : NULL;
+    bool goes_on = memory;
     if (memory) {
         l2_copy(&l2, &gpu->l2);
         uint64_t cycle = gpu->cycle;
@@ -113,14 +114,14 @@ static bool profile(struct gpu *gpu, struct run *run, struct error *error)
         first.observe = (struct observation){0};
         first.profiling = true;
         struct launch_result ignored = {0};
-        epochs_run(gpu, &first, &ignored, error);
+        goes_on = epochs_run(gpu, &first, &ignored, error) || !gpu_interrupted(gpu);
         launch_result_free(&ignored);
         arena_restore(&gpu->arena, memory);
         l2_copy(&gpu->l2, &l2);
         gpu->cycle = cycle;
     }
     l2_destroy(&l2);
-    return memory;
+    return goes_on;
 }
 
 static bool run_launch(struct gpu *gpu, struct run *run, struct launch_result *result,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/check/check.h"
+#include "sim/standstill.h"
 #include "sim/timing/sm.h"
 #include "sim/workers.h"
 
@@ -44,6 +45,11 @@ struct gpu {
     void *workspace; /* for cooperative launches */
 };
 
+static inline bool gpu_interrupted(const struct gpu *gpu)
+{
+    return gpu->options.interrupt && *gpu->options.interrupt;
+}
+
 /* Decodes an entry on first use. */
 struct prepared *loader_prepare(struct gpu *gpu, struct loaded_module *loaded, size_t entry,
                                 struct error *error);
@@ -56,6 +62,12 @@ void loader_free(struct loaded_module *loaded);
 bool epochs_run(struct gpu *gpu, struct run *run, struct launch_result *result,
                 struct error *error);
 
+/* After an epoch of a launch on the first `sms` SMs: false if it must be stopped. */
+bool launch_may_go_on(const struct gpu *gpu, unsigned sms, struct standstill *standstill,
+                      const struct launch_result *result, struct error *error);
+
+void heap_serve(struct gpu *gpu, struct core *core, struct deferred *call);
+
 /* Hands out blocks. */
 struct dispatcher {
     uint64_t next_block;
@@ -63,8 +75,6 @@ struct dispatcher {
     unsigned next_sm;
 };
 
-/* Whether an SM gets all the blocks that it can hold before the next gets any. */
-bool dispatch_fills(const struct settings *settings);
 void dispatch_blocks(struct dispatcher *dispatcher, const struct grid *grid, struct sm *const *sms,
                      unsigned count);
 

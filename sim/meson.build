@@ -21,8 +21,10 @@ core_sources += files(
   'exec/program.c',
   'exec/region.c',
   'exec/specials.c',
+  'exec/widening.c',
   'functional.c',
   'gpu.c',
+  'heap.c',
   'launch.c',
   'loader.c',
   'memory/arena.c',
@@ -46,6 +48,7 @@ core_sources += files(
   'result.c',
   'settings.c',
   'standstill.c',
+  'stopping.c',
   'timing/l2_setup.c',
   'timing/mail.c',
   'timing/observer.c',
@@ -56,6 +59,7 @@ core_sources += files(
 
 vector_sources += files(
   'exec/access.c',
+  'exec/matrices.c',
   'timing/issue.c',
   'timing/l2.c',
 )

@@ -33,8 +33,7 @@ struct occupancy {
 /* Assumes that the kernel has opted in to all of the shared memory. */
 struct occupancy occupancy_of(const struct settings *settings, struct block_needs needs);
 
-/* The least size of shared memory that holds `bytes`. False if shared.carveouts_kib is malformed.
- */
+/* The least carve-out that holds `bytes`. False if shared.carveouts_kib is malformed. */
 bool carveout_for(const struct settings *settings, uint64_t bytes, uint64_t *carveout);
 
 /* Fails with ERROR_LAUNCH_SIZE or ERROR_LAUNCH_RESOURCES, naming the limit. */

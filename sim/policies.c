@@ -8,10 +8,11 @@
 #include "util/names.h"
 
 /* Each is a file in sim/policy/. */
-#define POLICIES(X) \
-    X(rr)           \
-    X(lrf)          \
-    X(fair) X(caws) X(caws_sm) X(gcaws) X(gto) X(two_level) X(swl) X(ccws) X(cggty) X(gtlr) X(gtob)
+// clang-format off
+#define POLICIES(X)                                                      \
+    X(rr) X(lrf) X(fair) X(caws) X(caws_sm) X(gcaws) X(gto) X(two_level) \
+    X(swl) X(ccws) X(cggty) X(gtlr) X(gtob)
+// clang-format on
 
 #define AS_DECLARATION(name) extern const struct warpsim_policy policy_##name;
 #define AS_ADDRESS(name) &policy_##name,

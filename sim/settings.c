@@ -7,6 +7,7 @@
 
 #include "sim/occupancy.h"
 #include "util/alloc.h"
+#include "util/bits.h"
 #include "util/names.h"
 #include "util/number.h"
 
@@ -123,6 +124,11 @@ bool settings_put(struct settings *settings, const char *key, double value, enum
     return setting_assign(settings, index, text, origin, error);
 }
 
+bool dispatch_fills(const struct settings *settings)
+{
+    return strcasecmp(settings->dispatch_order, "fill") == 0;
+}
+
 static bool require(bool holds, const char *rule, struct error *error)
 {
     return holds || error_set(error, ERROR_INPUT, "the GPU's settings disagree: %s", rule);
@@ -131,8 +137,7 @@ static bool require(bool holds, const char *rule, struct error *error)
 bool settings_check(const struct settings *s, struct error *error)
 {
     uint64_t carveout;
-    bool known_order =
-        !strcasecmp(s->dispatch_order, "round-robin") || !strcasecmp(s->dispatch_order, "fill");
+    bool known_order = dispatch_fills(s) || strcasecmp(s->dispatch_order, "round-robin") == 0;
     return require(known_order, "dispatch.order must be round-robin or fill", error) &&
            require(s->sm_schedulers <= s->sm_warps, "sm.schedulers is more than sm.warps", error) &&
            require(s->shared_bytes <= s->l1_bytes, "shared.bytes is more than l1.bytes", error) &&
@@ -142,11 +147,10 @@ bool settings_check(const struct settings *s, struct error *error)
                    "shared.carveouts_kib must be whole numbers with spaces between them", error) &&
            require(s->l2_slices % s->l2_partitions == 0,
                    "l2.slices must be a multiple of l2.partitions", error) &&
-           require(!(s->shared_banks & (s->shared_banks - 1)),
-                   "shared.banks must be a power of two", error) &&
+           require(bit_count(s->shared_banks) == 1, "shared.banks must be a power of two", error) &&
            require(!s->dram_refresh_interval ||
                        2 * s->dram_refresh_cycles <= s->dram_refresh_interval,
                    "dram.refresh_cycles is more than half of dram.refresh_interval", error) &&
-           require(s->dram_access_bytes % 32 == 0 && s->dram_access_bytes != 96,
-                   "dram.access_bytes must be 32, 64 or 128", error);
+           require(bit_count(s->dram_access_bytes) == 1, "dram.access_bytes must be 32, 64 or 128",
+                   error);
 }

@@ -19,7 +19,7 @@
     X(limit, block_threads,        COUNT, 1, 2048,        "threads in a block")                                        \
     X(limit, block_z,              COUNT, 1, 2048,        "a block's third dimension")                                 \
     X(limit, grid_x,               COUNT, 1, 0x7fffffff,  "a grid's first dimension")                                  \
-    X(limit, grid_yz,              COUNT, 1, 0x7fffffff,  "a grid's other dimensions")                                 \
+    X(limit, grid_yz,              COUNT, 1, 65535,       "a grid's other dimensions")                                 \
     X(limit, thread_registers,     COUNT, 1, 4096,        "registers of a thread")                                     \
     X(limit, block_shared_bytes,   COUNT, 0, 1 << 24,     "shared memory of a block without opting in to more")        \
     X(dispatch, order,             WORD,  0, 0,           "which SM gets the next block: round-robin or fill")         \
@@ -142,6 +142,11 @@ struct settings {
     enum origin origin[SETTING_COUNT];
 };
 
+static inline double nanoseconds_of(const struct settings *settings, uint64_t cycles)
+{
+    return (double)cycles * 1000 / settings->gpu_clock_mhz;
+}
+
 /* A preset's name, in any letter case, or the path of a description: from the current folder, or
  * from the one that holds `file`. */
 bool settings_load(struct settings *settings, const char *name_or_path, struct error *error);
@@ -149,6 +154,9 @@ bool settings_load_beside(struct settings *settings, const char *name_or_path, c
                           struct error *error);
 bool settings_set(struct settings *settings, const char *key, const char *value,
                   struct error *error);
+
+/* Whether an SM gets all the blocks that it can hold before the next gets any. */
+bool dispatch_fills(const struct settings *settings);
 
 /* Checks the settings against each other, once they are all in. */
 bool settings_check(const struct settings *settings, struct error *error);

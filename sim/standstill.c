@@ -1,9 +1,5 @@
 #include "sim/standstill.h"
 
-#include <string.h>
-
-#include "sim/exec/handlers.h"
-
 /* A warp may pass one place this often in other states, as in an unrolled or nested loop. */
 enum { FIRST_ATTEMPT = 1 << 14, MOST_MISSES = 64 };
 
@@ -71,17 +67,8 @@ static bool examine(struct sm_proof *proof, const struct core *core)
         proof->misses = 0;
         break;
     }
-    return core->running == proof->running;
-}
-
-/* A loop that reads a clock can end by itself, though its registers need not show it. */
-static bool reads_a_clock(const struct kernel *kernel)
-{
-    EACH_ITEM (insn, kernel->insns)
-        for (const struct operand *source = insn->src; source < insn->src + MAX_SOURCES; source++)
-            if (source->kind == OPERAND_SPECIAL && special_is_clock(source->index))
-                return true;
-    return false;
+    /* A loop that reads a clock can end by itself, though its registers need not show it. */
+    return core->running == proof->running && !core->read_a_clock;
 }
 
 static bool block_can_start(struct sm *const *sms, unsigned count)
@@ -103,6 +90,7 @@ static void begin_attempt(struct standstill *standstill, struct sm *const *sms, 
     standstill->proofs = NEW_ARRAY(struct sm_proof, count);
     for (unsigned i = 0; i < count; i++) {
         struct sm_proof *proof = &standstill->proofs[i];
+        sms[i]->core.read_a_clock = false;
         proof->running = proof->unproven = sms[i]->core.running;
         EACH_BIT (slot, proof->running)
             proof->issued[slot] = sms[i]->core.warps[slot].seen.issued;
@@ -143,6 +131,5 @@ bool standstill_reached(struct standstill *standstill, struct sm *const *sms, un
         return false;
     free(standstill->proofs);
     standstill->proofs = NULL;
-    return holds && spinning && !block_can_start(sms, count) &&
-           !reads_a_clock(sms[0]->core.grid->program->kernel);
+    return holds && spinning && !block_can_start(sms, count);
 }

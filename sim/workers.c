@@ -12,7 +12,10 @@
 
 /* A short spin bridges the gap between two epochs. Sleeping after it leaves a busy machine's cores
  * to those who have work. */
-enum { SPINS = 4000, MOST_WORKERS = 256 };
+enum { SPINS = 4000 };
+
+/* More would only wait for each other. */
+enum { MOST_WORKERS = 256 };
 
 struct worker {
     /* Its tasks are index, index + count, ...; this many are still to be taken. */

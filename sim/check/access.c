@@ -1,10 +1,6 @@
 /* Takes a warp's access apart by lane and by space, and checks local memory. */
 #include "sim/check/checker.h"
 
-enum { MATRIX_ROWS = 8, MATRIX_ROW_BYTES = 16 };
-
-const char *const use_names[] = {"load", "store", "atomic"};
-
 void check_describe(const struct core *core, const struct lane_access *access, struct error *error)
 {
     const struct region *region = &access->region;
@@ -94,17 +90,14 @@ static bool check_local(struct core *core, const struct lane_access *access)
 }
 
 /* False if there is nothing to check. The access itself reports a bad address. */
-static bool locate(const struct core *core, uint32_t width, struct lane_access *access)
+static bool locate(const struct core *core, struct lane_access *access)
 {
     const struct step *step = access->step;
     const struct transfer *transfer = &step->transfer;
-    enum op op = step->op.operation.op;
-    enum space space =
-        op == OP_LDMATRIX || op == OP_STMATRIX ? SPACE_SHARED : step->op.operation.space;
-    uint64_t address = lane_value(core, transfer->base, access->lane) +
-                       lane_value(core, transfer->index, access->lane) * transfer->scale +
-                       transfer->offset;
-    if (space != SPACE_GENERIC && space != SPACE_GLOBAL)
+    enum space space = step->op.operation.space;
+    uint32_t width = transfer->width;
+    uint64_t address = lane_address(core, transfer, access->lane);
+    if (!has_wide_addresses(space))
         address = (uint32_t)address;
     const struct region *region = &access->region;
     access->region = region_at(core, space, address);
@@ -115,7 +108,7 @@ static bool locate(const struct core *core, uint32_t width, struct lane_access *
         width = min_u64(width, lanes_at(core, step->op.src[0])[access->lane]);
     access->offset = offset;
     access->size = min_u64(width, region->end - offset);
-    access->counted = step->target & low_bits(access->size);
+    access->counted = ~transfer->dropped & low_bits(access->size);
     return access->size == width || (region->space == SPACE_SHARED && access->use == USE_LOAD);
 }
 
@@ -125,21 +118,13 @@ void check_access(const struct row_op *op, const struct frame *frame, uint32_t a
     const struct step *step = step_of(op);
     if (!core->grid->checker)
         return;
-    enum op code = op->operation.op;
-    struct lane_access access = {step, .use = !op_has(code, STORES) ? USE_LOAD
-                                              : op_has(code, LOADS) ? USE_ATOMIC
-                                                                    : USE_STORE};
-    uint32_t width = step->transfer.unit * step->transfer.units;
-    if (code == OP_LDMATRIX || code == OP_STMATRIX) {
-        width = MATRIX_ROW_BYTES;
-        active &= low_bits(MATRIX_ROWS * step->transfer.units);
-    }
-    EACH_BIT (lane, active) {
+    struct lane_access access = {step, .use = step->transfer.use};
+    EACH_BIT (lane, addressing_lanes(&step->transfer, active)) {
         access.lane = lane;
-        if (!locate(core, width, &access))
+        if (!locate(core, &access))
             continue;
         enum space space = access.region.space;
-        if (space == SPACE_SHARED && width == sizeof(uint64_t))
+        if (space == SPACE_SHARED && step->transfer.width == sizeof(uint64_t))
             check_mbarrier(core, &access, step->whole_warp ? core->warp->seen.active : 1u << lane);
         if ((space == SPACE_GLOBAL && !check_global(core, &access)) ||
             (space == SPACE_SHARED && !check_shared(core, &access)) ||

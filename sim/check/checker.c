@@ -11,7 +11,7 @@ static unsigned narrowest_shared_access(const struct program *program)
     EACH_ITEM (step, program->steps) {
         enum space space = step->op.operation.space;
         if (step->transfer.units && (space == SPACE_SHARED || space == SPACE_GENERIC))
-            bytes = min_u64(bytes, step->transfer.unit * step->transfer.units);
+            bytes = min_u64(bytes, step->transfer.width);
     }
     return bytes;
 }

@@ -5,8 +5,6 @@
 #include "sim/check/order.h"
 #include "sim/exec/region.h"
 
-enum SMALL use { USE_LOAD, USE_STORE, USE_ATOMIC };
-
 /* One lane's access, which is in bounds and aligned. */
 struct lane_access {
     const struct step *step;
@@ -62,8 +60,8 @@ struct block_check {
 };
 
 struct sm_check {
-    _Alignas(
-        CACHE_LINE) struct journal stores; /* of this epoch; their data is a bit for each byte */
+    /* Of this epoch. Their data is a bit for each byte. */
+    _Alignas(CACHE_LINE) struct journal stores;
     struct block_check *blocks;
 };
 
@@ -82,7 +80,7 @@ static inline struct block_check *block_check_of(const struct core *core, const 
     return &core->grid->checker->sms[core->index].blocks[block - core->blocks];
 }
 
-/* The steps that check_instrument adds. An access's `target` holds lane_access.counted. */
+/* The steps that check_instrument adds. */
 row_handler check_access, check_arrival, check_warp_barrier, check_converged_barrier,
     check_copies_committed, check_copies_awaited;
 
@@ -95,7 +93,6 @@ bool check_unwritten(struct core *core, const struct lane_access *access, uint32
 
 /* Appends what an access is, as in "shared load of 4 bytes at offset 8". */
 void check_describe(const struct core *core, const struct lane_access *access, struct error *error);
-extern const char *const use_names[];
 
 /* Orders the selected warp by the mbarrier that an access arrives at or polls, if it does. */
 void check_mbarrier(struct core *core, const struct lane_access *access, uint32_t lanes);

@@ -1,48 +1,7 @@
 /* Puts the checker's steps into a decoded program. */
 #include <string.h>
 
-#include "isa/passes/liveness.h"
 #include "sim/check/checker.h"
-
-static bool is_live(const struct live_point *point, uint32_t cell)
-{
-    for (uint32_t i = 0; i < point->count; i++)
-        if (point->cells[i] == cell)
-            return true;
-    return false;
-}
-
-struct loads {
-    const struct kernel *kernel;
-    uint32_t *dropped; /* for each instruction: the bytes that it loads and nothing reads */
-};
-
-static void note_dropped(void *context, const struct live_point *point)
-{
-    const struct loads *loads = context;
-    const struct insn *insn = &loads->kernel->insns.items[point->insn];
-    if (insn->operation.op != OP_LD)
-        return;
-    uint32_t dropped = 0, byte = 0;
-    for (unsigned i = 0; i < MAX_DESTINATIONS; i++) {
-        EACH_CELL (cell, loads->kernel, insn->dst[i]) {
-            dropped |= is_live(point, cell) ? 0 : low_bits(sizeof(uint32_t)) << byte;
-            byte += sizeof(uint32_t);
-        }
-    }
-    loads->dropped[point->insn] = dropped == low_bits(byte) ? 0 : dropped;
-}
-
-/* Compilers widen loads over words that they do not need, which may be unwritten or another
- * thread's. */
-static uint32_t *find_dropped_bytes(const struct kernel *kernel)
-{
-    struct loads loads = {kernel, NEW_ARRAY(uint32_t, kernel->insns.count)};
-    struct error too_large;
-    if (kernel->isa != ISA_IR && kernel->insns.count)
-        liveness_walk(kernel, note_dropped, &loads, &too_large);
-    return loads.dropped;
-}
 
 static row_handler *check_before(const struct step *step)
 {
@@ -68,13 +27,12 @@ static row_handler *check_instead(const struct kernel *kernel, const struct insn
 }
 
 /* The copy of a step has its operands and its guard. */
-static void add_checked(struct program *program, const struct step *step, const uint32_t *dropped)
+static void add_checked(struct program *program, const struct step *step)
 {
     row_handler *handler = check_before(step);
     if (handler) {
         struct step check = *step;
         *(check.unguarded ? &check.unguarded : &check.op.run) = handler;
-        check.target = ~dropped[step->insn];
         *LIST_ADD(program->steps) = check;
     }
     *LIST_ADD(program->steps) = *step;
@@ -83,7 +41,7 @@ static void add_checked(struct program *program, const struct step *step, const 
 void check_instrument(struct program *program)
 {
     const struct kernel *kernel = program->kernel;
-    uint32_t *dropped = find_dropped_bytes(kernel);
+    program_find_dropped(program);
     __typeof__(program->steps) plain = program->steps;
     program->steps = (__typeof__(plain)){0};
     struct slot *slots = program->slots.items;
@@ -91,7 +49,7 @@ void check_instrument(struct program *program)
         uint32_t first = slots[slot].step;
         slots[slot].step = program->steps.count;
         for (uint32_t step = first; step < slots[slot + 1].step; step++)
-            add_checked(program, &plain.items[step], dropped);
+            add_checked(program, &plain.items[step]);
         for (; insn < kernel->insns.count && program->slot_of_insn.items[insn] == slot; insn++) {
             row_handler *handler = check_instead(kernel, &kernel->insns.items[insn], slot);
             if (handler)
@@ -100,5 +58,4 @@ void check_instrument(struct program *program)
     }
     slots[program_slots(program)].step = program->steps.count;
     free(plain.items);
-    free(dropped);
 }

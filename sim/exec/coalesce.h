@@ -5,6 +5,7 @@
 
 #include "sim/exec/lane_masks.h"
 #include "sim/exec/region.h"
+#include "sim/spread.h"
 
 /* The lanes of an access that lie in one region. Other lanes repeat the first one's offset. */
 struct access {
@@ -44,8 +45,7 @@ ALWAYS_INLINE unsigned group_by_line(const row *offsets, uint32_t lanes,
     return count;
 }
 
-/* The most words that `count` lanes from `first` ask of one bank; `repeats` counts equal ones too.
- */
+/* The most words that `count` lanes from `first` ask of a bank; with `repeats`, equal ones too. */
 static inline unsigned busiest_bank(const struct access *access, unsigned banks, unsigned first,
                                     unsigned count, bool repeats)
 {
@@ -100,8 +100,7 @@ ALWAYS_INLINE unsigned bank_wavefronts(struct core *core, const struct access *a
     const uint32_t *offsets = access->offsets.lane;
     uint32_t hash =
         kind + access->lanes + offsets[1] + 3 * offsets[10] + 9 * offsets[31] - 13 * origin;
-    struct pattern *pattern =
-        &core->patterns[hash * UINT32_C(0x9e3779b1) / (UINT32_MAX / COUNT_OF(core->patterns) + 1)];
+    struct pattern *pattern = &core->patterns[spread(hash, COUNT_OF(core->patterns))];
     uint32_t differs = (pattern->kind ^ kind) | (pattern->lanes ^ access->lanes);
     EACH_LANE (lane)
         differs |= pattern->offsets.lane[lane] ^ (offsets[lane] - origin);

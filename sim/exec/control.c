@@ -75,7 +75,7 @@ static void run_heap_call(const struct row_op *op, const struct frame *frame, ui
     call->result_count = frees ? 0 : 2;
     call->words[0] = *(const row *)lanes_at(core, op->src[0]);
     call->words[1] = ((const row *)lanes_at(core, op->src[0]))[1];
-    *LIST_ADD(core->heap_calls) = (struct heap_call){call, frees};
+    *LIST_ADD(core->heap_calls) = call;
 }
 
 static void run_trap(const struct row_op *op, const struct frame *frame, uint32_t active)

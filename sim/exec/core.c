@@ -33,7 +33,7 @@ bool core_begin(struct core *core, const struct grid *grid, struct slab *state, 
     core->frame.area[AREA_SCRATCH] = (char *)core->scratch;
     core->running = core->at_barrier = core->released = 0;
     core->counters = (struct counters){0};
-    core->output.count = core->heap_calls.count = 0;
+    core->output.length = core->heap_calls.count = 0;
     core->faulted = false;
     journal_clear(&core->journal);
     return true;
@@ -48,7 +48,7 @@ void core_end(struct core *core)
 void core_destroy(struct core *core)
 {
     journal_destroy(&core->journal);
-    free(core->output.items);
+    free(core->output.bytes);
     free(core->heap_calls.items);
     free(core->demand.touches.items);
 }

@@ -6,6 +6,7 @@
 #include "sim/gpu.h"
 #include "sim/memory/journal.h"
 #include "sim/memory/slab.h"
+#include "util/text.h"
 
 /* What all SMs share during a launch. They only read it. */
 struct grid {
@@ -63,12 +64,6 @@ enum event {
     EVENT_FAULT = 1 << 6,
 };
 
-/* A call of malloc or free, which the GPU serves at the epoch's end. */
-struct heap_call {
-    struct deferred *deferred;
-    bool frees;
-};
-
 /* The bank conflicts of one pattern of offsets, which kernels repeat endlessly. */
 struct pattern {
     row offsets; /* from the first lane's word */
@@ -91,8 +86,9 @@ struct core {
     uint64_t at_barrier; /* likewise */
     struct warp *warps;
     struct block *blocks;
-    LIST(char) output;
-    LIST(struct heap_call) heap_calls;
+    struct text output;                 /* of printf, in this epoch */
+    LIST(struct deferred *) heap_calls; /* which the GPU serves at the epoch's end */
+    bool read_a_clock;                  /* whoever wants to know clears it */
     bool faulted;
     struct error fault, later_fault;
     struct pattern patterns[16];
@@ -126,6 +122,13 @@ static inline uint64_t lane_value(const struct core *core, struct value value, u
 static inline uint64_t lane_u64(const struct core *core, place at, unsigned lane)
 {
     return lane_value(core, (struct value){at, 2}, lane);
+}
+
+static inline uint64_t lane_address(const struct core *core, const struct transfer *transfer,
+                                    unsigned lane)
+{
+    return lane_value(core, transfer->base, lane) +
+           lane_value(core, transfer->index, lane) * transfer->scale + transfer->offset;
 }
 
 static inline void lane_set_u64(const struct core *core, place at, unsigned lane, uint64_t value)
@@ -187,5 +190,8 @@ void core_receive(struct core *core);
 struct error *core_fault(struct core *core, const struct step *step, unsigned lane,
                          enum error_kind kind);
 
-/* Appends where each path of these warps is, and what it waits for. */
+/* Appends where each path of these warps is, and what it waits for. Of many warps, it names the
+ * first few and those that are somewhere else. */
+void warps_describe(const struct grid *grid, const struct warp *const *warps, size_t count,
+                    struct error *error);
 void core_describe_warps(const struct core *core, uint64_t slots, struct error *error);

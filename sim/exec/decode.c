@@ -4,7 +4,6 @@
 #include "isa/mnemonic.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/program.h"
-#include "util/bits.h"
 
 struct pooled {
     uint64_t key[2];
@@ -93,7 +92,7 @@ static place plain_place(struct decoder *decoder, const struct operand *operand)
                 new_step(decoder, (struct operation){.op = OP_MOV, .type = operand->type});
             step.op.run = read_special;
             step.op.dst[0] = scratch_place(decoder, 2);
-            step.target = index;
+            step.special = index;
             add_step(decoder, step);
             decoder->pure &= !special_is_clock(index);
             return step.op.dst[0];
@@ -228,11 +227,25 @@ static void carry(struct transfer *transfer, enum type type, const place *elemen
             transfer->data[transfer->units++] = elements[i] + word * sizeof(row);
 }
 
+static enum use use_of(enum op op)
+{
+    return !op_has(op, STORES) ? USE_LOAD : op_has(op, LOADS) ? USE_ATOMIC : USE_STORE;
+}
+
 static void add_access(struct decoder *decoder, const struct insn *insn, struct step step)
 {
+    struct transfer *transfer = &step.transfer;
+    enum op op = step.op.operation.op;
+    transfer->use = use_of(op);
+    transfer->width = transfer->unit * transfer->units;
+    if (op == OP_LDMATRIX || op == OP_STMATRIX) {
+        step.op.operation.space = SPACE_SHARED;
+        transfer->of_matrices = true;
+        transfer->width = MATRIX_ROW_BYTES;
+    }
     if (step.op.operation.space == SPACE_PARAM) {
         step.op.operation.space = SPACE_CONST;
-        step.transfer.offset += PARAM_BANK * CONST_BANK_SIZE + decoder->kernel->param_base;
+        transfer->offset += PARAM_BANK * CONST_BANK_SIZE + decoder->kernel->param_base;
     }
     step.op.run = (*VECTOR_PICK(access_handler, decoder->width))(&step);
     decoder->pure = false;
@@ -297,12 +310,12 @@ static void add_memory(struct decoder *decoder, const struct insn *insn)
     struct transfer *transfer = &step.transfer;
     *transfer = address_of(decoder, &insn->at[0]);
     enum type type = operation.type == TYPE_NONE ? TYPE_B32 : operation.type;
-    if (op_has(operation.op, LOADS) && op_has(operation.op, STORES)) {
+    if (use_of(operation.op) == USE_ATOMIC) {
         carry(transfer, type, step.op.dst, 1);
         transfer->keeps_result = insn->dst[0].kind != OPERAND_NONE;
         transfer->counts_lanes = !transfer->keeps_result && operation.variant == VARIANT_ADD &&
                                  insn->src[0].kind == OPERAND_IMMEDIATE && insn->src[0].value == 1;
-    } else if (op_has(operation.op, LOADS)) {
+    } else if (use_of(operation.op) == USE_LOAD) {
         carry(transfer, type, step.op.dst, step.op.destinations);
     } else {
         carry(transfer, type, step.op.src, step.op.sources);
@@ -403,6 +416,7 @@ struct program *program_decode(const struct kernel *kernel, enum vector_width wi
         slot->pure_slots += slot->pure_slots ? slot[1].pure_slots : 0;
 
     find_coming_registers(program);
+    program_find_asked(program);
 
     struct pooled *pooled = decoder.pooled;
     HASH_CLEAR(hh, decoder.pooled);

@@ -20,7 +20,7 @@ struct error *core_fault(struct core *core, const struct step *step, unsigned la
     return error;
 }
 
-static void describe_barrier(const struct core *core, const struct warp *warp, struct error *error)
+static void describe_barrier(const struct warp *warp, struct error *error)
 {
     const struct block *block = warp->block;
     for (unsigned number = 0; number < BLOCK_BARRIERS; number++) {
@@ -35,42 +35,75 @@ static void describe_barrier(const struct core *core, const struct warp *warp, s
         }
         error_append(error, " for warps");
         EACH_BIT (slot, block->running & ~barrier->waiting)
-            error_append(error, " %u", core->warps[slot].number);
+            error_append(error, " %u", (unsigned)slot - lowest_bit(block->slots));
     }
 }
 
-static void describe_path(const struct core *core, const struct warp *warp, const struct path *path,
-                          struct error *error)
+static uint32_t insn_of(const struct program *program, const struct path *path)
 {
-    const struct program *program = core->grid->program;
+    return path->wait ? path->step->insn : program->insn_of_slot.items[path->pc];
+}
+
+static void describe_path(const struct program *program, const struct warp *warp,
+                          const struct path *path, struct error *error)
+{
     const uint32_t *block = warp->block->id;
     error_append(error, "\n  block (%u,%u,%u), warp %u, lanes %08x: at ", block[0], block[1],
                  block[2], warp->number, path->lanes);
-    program_describe(program, path->wait ? path->step->insn : program->insn_of_slot.items[path->pc],
-                     error);
+    program_describe(program, insn_of(program, path), error);
     if (path->wait == WAIT_CONVERGE) {
         error_append(error, ", waiting to reconverge");
     } else if (path->wait == WAIT_MEMBERS) {
         error_append(error, ", waiting for lanes %08x", path->members & warp->live & ~path->lanes);
     } else if (path->wait == WAIT_BLOCK) {
         error_append(error, ", waiting at barrier");
-        describe_barrier(core, warp, error);
+        describe_barrier(warp, error);
     }
+}
+
+/* The running path, if there is one, and then the others. */
+static unsigned paths_of(const struct warp *warp, struct path paths[WARP_LANES])
+{
+    unsigned count = 0;
+    if (warp->seen.active)
+        paths[count++] = (struct path){warp->seen.pc, warp->seen.active};
+    for (unsigned i = 0; i < warp->path_count; i++)
+        paths[count++] = warp->paths[i];
+    return count;
+}
+
+void warps_describe(const struct grid *grid, const struct warp *const *warps, size_t count,
+                    struct error *error)
+{
+    enum { FIRST_WARPS = 4, MOST_LINES = 12 };
+    const struct program *program = grid->program;
+    bool *named = NEW_ARRAY(bool, program->kernel->insns.count + 1);
+    size_t lines = 0, left_out = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct path paths[WARP_LANES];
+        size_t before = lines;
+        for (const struct path *path = paths, *end = paths + paths_of(warps[i], paths); path < end;
+             path++) {
+            bool *was_named = &named[min_u64(insn_of(program, path), program->kernel->insns.count)];
+            if (lines < MOST_LINES && (i < FIRST_WARPS || !*was_named)) {
+                describe_path(program, warps[i], path, error);
+                *was_named = true;
+                lines++;
+            }
+        }
+        left_out += lines == before;
+    }
+    if (left_out)
+        error_append(error, "\n  and %zu more warp%s%s", left_out, left_out == 1 ? "" : "s",
+                     lines < MOST_LINES ? " there" : "");
+    free(named);
 }
 
 void core_describe_warps(const struct core *core, uint64_t slots, struct error *error)
 {
-    enum { MOST_WARPS = 8 };
-    unsigned shown = 0;
-    EACH_BIT (slot, slots) {
-        const struct warp *warp = &core->warps[slot];
-        if (shown++ == MOST_WARPS) {
-            error_append(error, "\n  and %u more warps", bit_count(slots) - MOST_WARPS);
-            return;
-        }
-        if (warp->seen.active)
-            describe_path(core, warp, &(struct path){warp->seen.pc, warp->seen.active}, error);
-        for (unsigned i = 0; i < warp->path_count; i++)
-            describe_path(core, warp, &warp->paths[i], error);
-    }
+    const struct warp *warps[WARPSIM_SLOTS];
+    size_t count = 0;
+    EACH_BIT (slot, slots)
+        warps[count++] = &core->warps[slot];
+    warps_describe(core->grid, warps, count, error);
 }

@@ -8,6 +8,7 @@ extern row_handler *const control_handlers[OP_COUNT];
 
 typedef row_handler *access_chooser(const struct step *step);
 VECTOR_DECLARE(access_chooser, access_handler);
+VECTOR_DECLARE(row_handler, move_matrices);
 
 /* Wrappers around step.unguarded. */
 row_handler run_guarded, run_uniform, run_by_members;

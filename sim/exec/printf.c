@@ -15,13 +15,6 @@ struct call {
     unsigned taken;
 };
 
-static void write_text(struct core *core, const char *text, size_t length)
-{
-    LIST_RESERVE(core->output, length);
-    memcpy(core->output.items + core->output.count, text, length);
-    core->output.count += length;
-}
-
 static char *read_text(struct call *call, uint64_t address, size_t limit)
 {
     LIST(char) text = {0};
@@ -76,18 +69,21 @@ static int read_number(struct call *call, const char **format)
                                     : (int)number;
 }
 
-/* Formats the conversion that starts at a '%', and moves past it. The host's printf only ever sees
+/* Prints the conversion that starts at a '%', and moves past it. The host's printf only ever sees
  * a specification put together here. */
-static char *convert(struct call *call, const char **format)
+static void convert(struct call *call, const char **format)
 {
+    struct text *out = &call->core->output;
     const char *start = *format, *flags = start + 1;
     int flag_count = (int)strspn(flags, "#0- +");
     *format = flags + flag_count;
     int width = read_number(call, format), precision = -1;
     /* A card's printf copies these out as they stand, and takes no argument for them. */
     if (call->step->op.operation.op == OP_VPRINTF &&
-        (strncmp(*format, ".*", 2) == 0 || **format == 'j' || **format == 't'))
-        return text_slice(start, *format - start);
+        (strncmp(*format, ".*", 2) == 0 || **format == 'j' || **format == 't')) {
+        text_add(out, "%.*s", (int)(*format - start), start);
+        return;
+    }
     if (**format == '.') {
         ++*format;
         precision = read_number(call, format);
@@ -104,40 +100,34 @@ static char *convert(struct call *call, const char **format)
         unsigned spare = longs ? 0 : shorts > 1 ? 56 : shorts ? 48 : 32;
         uint64_t value = next_argument(call, longs ? 8 : 4, false) << spare;
         value = kind == 'd' || kind == 'i' ? (uint64_t)((int64_t)value >> spare) : value >> spare;
-        return text_format(own, width, precision, (unsigned long long)value);
-    }
-    if (kind && strchr("aAeEfFgG", kind)) {
+        text_add(out, own, width, precision, (unsigned long long)value);
+    } else if (kind && strchr("aAeEfFgG", kind)) {
         uint64_t bits = next_argument(call, sizeof(double), true);
         double value;
         memcpy(&value, &bits, sizeof value);
-        return text_format(own, width, precision, value);
-    }
-    if (kind == 'c')
-        return text_format(own, width, precision, (int)next_argument(call, sizeof(int), false));
-    if (kind == 'p')
-        return text_format(own, width, precision,
-                           (void *)next_argument(call, sizeof(void *), false));
-    if (kind == 's') {
+        text_add(out, own, width, precision, value);
+    } else if (kind == 'c') {
+        text_add(out, own, width, precision, (int)next_argument(call, sizeof(int), false));
+    } else if (kind == 'p') {
+        text_add(out, own, width, precision, (void *)next_argument(call, sizeof(void *), false));
+    } else if (kind == 's') {
         uint64_t address = next_argument(call, sizeof(void *), false);
         char *string = read_text(call, address, precision < 0 ? LONGEST_TEXT : (size_t)precision);
-        char *text = text_format(own, width, precision, address ? string : "(null)");
+        text_add(out, own, width, precision, address ? string : "(null)");
         free(string);
-        return text;
+    } else {
+        text_add(out, "%.*s", kind == '%' ? 1 : (int)(*format - start), start);
     }
-    return kind == '%' ? text_copy("%") : text_slice(start, *format - start);
 }
 
 static void print(struct call *call, const char *format)
 {
     while (*format && !call->core->faulted) {
-        size_t plain = strcspn(format, "%");
-        write_text(call->core, format, plain);
+        int plain = (int)strcspn(format, "%");
+        text_add(&call->core->output, "%.*s", plain, format);
         format += plain;
-        if (*format) {
-            char *text = convert(call, &format);
-            write_text(call->core, text, strlen(text));
-            free(text);
-        }
+        if (*format)
+            convert(call, &format);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "sim/exec/program.h"
 
+const char *const use_names[USE_COUNT] = {"load", "store", "atomic"};
+
 void program_free(struct program *program)
 {
     if (!program)

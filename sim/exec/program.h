@@ -2,9 +2,10 @@
 #pragma once
 
 #include "isa/row.h"
+#include "util/bits.h"
 #include "util/error.h"
 
-enum { MAX_UNITS = 8 };
+enum { MAX_UNITS = 8, MATRIX_ROWS = 8, MATRIX_ROW_BYTES = 16 };
 
 /* Generic addresses of the spaces that are not global. They lie above all host memory. */
 #define SHARED_WINDOW UINT64_C(0xff0100000000)
@@ -18,19 +19,33 @@ struct value {
     bool is_signed;
 };
 
+enum SMALL use { USE_LOAD, USE_STORE, USE_ATOMIC, USE_COUNT };
+extern const char *const use_names[USE_COUNT];
+
 /* What a memory step moves: for each lane, `units` consecutive pieces of `unit` bytes. */
 struct transfer {
     struct value base, index;
     uint32_t scale; /* 0 without an index */
     int64_t offset;
+    enum use use;
     uint8_t unit, units;
+    uint8_t width; /* bytes at each address */
+    /* Compilers widen accesses. This many leading bytes are surely the program's, and must fit. */
+    uint8_t asked, asked_of_shared;
+    bool of_matrices; /* each unit is a matrix, whose rows the next MATRIX_ROWS lanes address */
     bool sign_extends;
     bool keeps_result; /* for an atomic */
     bool counts_lanes; /* an atomic that adds 1, which the hardware does once for each address */
     bool passes_on;    /* to shared memory, not by way of the registers */
     bool limited;      /* each lane reads only op.src[0] bytes, and zeros after them */
+    uint32_t dropped;  /* the bytes that nothing reads; see program_find_dropped */
     place data[MAX_UNITS];
 };
+
+static inline uint32_t addressing_lanes(const struct transfer *transfer, uint32_t active)
+{
+    return transfer->of_matrices ? active & low_bits(MATRIX_ROWS * transfer->units) : active;
+}
 
 struct step {
     struct row_op op;
@@ -38,8 +53,11 @@ struct step {
     place guard, members;
     bool guard_inverted, whole_warp, has_members;
     struct value results[2];
-    uint32_t insn;   /* in the kernel */
-    uint32_t target; /* a branch's slot, or a special register */
+    uint32_t insn; /* in the kernel */
+    union {
+        uint32_t target; /* a branch's slot */
+        enum special special;
+    };
     struct transfer transfer;
 };
 
@@ -81,6 +99,10 @@ enum {
 
 struct program *program_decode(const struct kernel *kernel, enum vector_width width);
 void program_free(struct program *program);
+
+/* These fill in the `asked` and the `dropped` bytes of each transfer. The second is costly. */
+void program_find_asked(struct program *program);
+void program_find_dropped(struct program *program);
 
 static inline uint32_t program_slots(const struct program *program)
 {

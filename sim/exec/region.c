@@ -20,10 +20,9 @@ static void describe_offset(const struct core *core, struct region region, int32
 void region_fault(struct core *core, const struct step *step, unsigned lane, uint64_t address,
                   unsigned size)
 {
-    enum op op = step->op.operation.op;
-    struct region region = region_at(
-        core, op_has(op, LOADS | STORES) ? step->op.operation.space : SPACE_GENERIC, address);
-    const char *action = !op_has(op, STORES) ? "load" : op_has(op, LOADS) ? "atomic" : "store";
+    /* printf and assert read their texts at generic addresses. */
+    struct region region =
+        region_at(core, step->transfer.units ? step->op.operation.space : SPACE_GENERIC, address);
     uint64_t offset = address - region.origin;
     bool inside = offset >= region.first && offset + size <= region.end && offset < region.end;
     bool misaligned = inside && address % size;
@@ -33,7 +32,8 @@ void region_fault(struct core *core, const struct step *step, unsigned lane, uin
                  misaligned ? "misaligned"
                  : inside   ? "forbidden"
                             : "out-of-bounds",
-                 space_names[region.space], action, size, size == 1 ? "" : "s");
+                 space_names[region.space], use_names[step->transfer.use], size,
+                 size == 1 ? "" : "s");
     if (region.space == SPACE_GLOBAL)
         arena_describe(core->grid->arena, address, size, error);
     else

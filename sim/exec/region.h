@@ -19,6 +19,12 @@ static inline uint32_t local_byte(uint32_t offset, unsigned lane)
            offset % sizeof(uint32_t);
 }
 
+/* Addresses in the other spaces wrap at 32 bits. */
+static inline bool has_wide_addresses(enum space space)
+{
+    return space == SPACE_GENERIC || space == SPACE_GLOBAL;
+}
+
 /* The region that an address of the selected warp would be in; empty when there is none. */
 ALWAYS_INLINE struct region region_at(const struct core *core, enum space space, uint64_t address)
 {

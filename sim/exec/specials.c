@@ -10,8 +10,14 @@ bool special_is_clock(enum special special)
 
 bool special_is_fixed(enum special special)
 {
-    return special > SPECIAL_CTAID_Z && special != SPECIAL_WARPID && special != SPECIAL_SMID &&
-           special != SPECIAL_LIVE_LANES && !special_is_clock(special);
+    switch (special) {
+    case SPECIAL_TID_X ... SPECIAL_TID_Z:
+    case SPECIAL_CTAID_X ... SPECIAL_CTAID_Z:
+    case SPECIAL_WARPID:
+    case SPECIAL_SMID:
+    case SPECIAL_LIVE_LANES: return false;
+    default: return !special_is_clock(special);
+    }
 }
 
 uint64_t fixed_special(const struct grid *grid, struct launch_facts facts, enum special special,
@@ -45,7 +51,7 @@ uint64_t fixed_special(const struct grid *grid, struct launch_facts facts, enum 
     }
 }
 
-static uint64_t changing_special(const struct core *core, enum special special)
+static uint64_t changing_special(struct core *core, enum special special)
 {
     switch (special) {
     case SPECIAL_CTAID_X ... SPECIAL_CTAID_Z:
@@ -53,17 +59,19 @@ static uint64_t changing_special(const struct core *core, enum special special)
     case SPECIAL_WARPID: return core->warp->slot;
     case SPECIAL_SMID: return core->index;
     case SPECIAL_LIVE_LANES: return core->warp->live;
-    case SPECIAL_GLOBALTIMER:
-        return (uint64_t)((double)core->now * 1000 / core->grid->settings->gpu_clock_mhz);
-    default: return core->now;
+    default: break;
     }
+    core->read_a_clock = true;
+    return special == SPECIAL_GLOBALTIMER
+               ? (uint64_t)nanoseconds_of(core->grid->settings, core->now)
+               : core->now;
 }
 
 void read_special(const struct row_op *op, const struct frame *frame, uint32_t active)
 {
     (void)active;
-    const struct core *core = core_of(frame);
-    enum special special = step_of(op)->target;
+    struct core *core = core_of(frame);
+    enum special special = step_of(op)->special;
     row *result = place_in(frame, op->dst[0]);
     if (special <= SPECIAL_TID_Z) {
         *result = core->grid->thread_ids[core->warp->number][special - SPECIAL_TID_X];

@@ -221,6 +221,9 @@ void arena_describe(const struct arena *arena, uint64_t address, uint64_t size, 
         if (buffer->owner != OWNER_ADOPTED &&
             (!nearest || distance(buffer, address) < distance(nearest, address)))
             nearest = buffer;
+    EACH_ITEM (buffer, arena->adopted)
+        if (!nearest || distance(buffer, address) < distance(nearest, address))
+            nearest = buffer;
     if (!nearest || distance(nearest, address) > NEAR) {
         error_append(error, "outside every buffer");
         return;

@@ -19,9 +19,9 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 }
 
 const struct warpsim_policy policy_caws = {
-    WARPSIM_POLICY_VERSION,
-    "caws",
-    pick,
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "caws",
+    .pick = pick,
     .summary = "the most critical warp of its block, from a profiling pass",
     .only_chooses = 1,
     .needs_profile = 1,

@@ -16,9 +16,9 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 }
 
 const struct warpsim_policy policy_caws_sm = {
-    WARPSIM_POLICY_VERSION,
-    "caws-sm",
-    pick,
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "caws-sm",
+    .pick = pick,
     .summary = "the most critical warp of the SM, from a profiling pass",
     .needs_profile = 1,
     .parameters = parameters,

@@ -120,9 +120,9 @@ static void warp_started(const struct warpsim_view *view, unsigned slot)
 }
 
 const struct warpsim_policy policy_ccws = {
-    WARPSIM_POLICY_VERSION,
-    "ccws",
-    pick,
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "ccws",
+    .pick = pick,
     .summary = "gto, holding back loads while warps lose their lines in L1",
     .sm_state_size = sizeof(struct sm_state),
     .parameters = parameters,

@@ -1,5 +1,5 @@
-/* Compiler-guided greedy, then youngest. A yield keeps a warp from being ready in the next cycle.
- */
+/* Compiler-guided greedy, then youngest. A yield keeps a warp from being ready in the
+ * next cycle. */
 #include "warpsim/policy.h"
 
 static const char *const parameters[] = {"policy.patience", NULL};
@@ -16,6 +16,10 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 }
 
 const struct warpsim_policy policy_cggty = {
-    WARPSIM_POLICY_VERSION,   "cggty", pick, .summary = "greedy, then youngest", .only_chooses = 1,
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "cggty",
+    .pick = pick,
+    .summary = "greedy, then youngest",
+    .only_chooses = 1,
     .parameters = parameters,
 };

@@ -28,9 +28,9 @@ static void warp_started(const struct warpsim_view *view, unsigned slot)
 }
 
 const struct warpsim_policy policy_fair = {
-    WARPSIM_POLICY_VERSION,
-    "fair",
-    pick,
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "fair",
+    .pick = pick,
     .summary = "fewest instructions fetched",
     .only_chooses = 1,
     .state_size = sizeof(struct state),

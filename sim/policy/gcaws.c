@@ -48,9 +48,9 @@ static void warp_started(const struct warpsim_view *view, unsigned slot)
 }
 
 const struct warpsim_policy policy_gcaws = {
-    WARPSIM_POLICY_VERSION,
-    "gcaws",
-    pick,
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "gcaws",
+    .pick = pick,
     .summary = "greedy, then the warp predicted to be most critical",
     .state_size = sizeof(struct state),
     .parameters = parameters,

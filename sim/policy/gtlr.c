@@ -18,6 +18,10 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
     return least % WARPSIM_SLOTS;
 }
 
-const struct warpsim_policy policy_gtlr = {WARPSIM_POLICY_VERSION, "gtlr", pick,
-                                           .summary = "greedy, then least recently issued",
-                                           .only_chooses = 1};
+const struct warpsim_policy policy_gtlr = {
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "gtlr",
+    .pick = pick,
+    .summary = "greedy, then least recently issued",
+    .only_chooses = 1,
+};

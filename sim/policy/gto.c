@@ -9,5 +9,9 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 }
 
 const struct warpsim_policy policy_gto = {
-    WARPSIM_POLICY_VERSION, "gto", pick, .summary = "greedy, then oldest", .parameters = parameters,
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "gto",
+    .pick = pick,
+    .summary = "greedy, then oldest",
+    .parameters = parameters,
 };

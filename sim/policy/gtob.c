@@ -21,6 +21,10 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
     return WARPSIM_SLOTS - 1 - least % WARPSIM_SLOTS;
 }
 
-const struct warpsim_policy policy_gtob = {WARPSIM_POLICY_VERSION, "gtob", pick,
-                                           .summary = "greedy, then oldest block",
-                                           .only_chooses = 1};
+const struct warpsim_policy policy_gtob = {
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "gtob",
+    .pick = pick,
+    .summary = "greedy, then oldest block",
+    .only_chooses = 1,
+};

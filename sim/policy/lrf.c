@@ -11,5 +11,10 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
     return warpsim_best(view, ready, idleness);
 }
 
-const struct warpsim_policy policy_lrf = {WARPSIM_POLICY_VERSION, "lrf", pick,
-                                          .summary = "least recently fetched", .only_chooses = 1};
+const struct warpsim_policy policy_lrf = {
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "lrf",
+    .pick = pick,
+    .summary = "least recently fetched",
+    .only_chooses = 1,
+};

@@ -7,5 +7,10 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
     return (unsigned)__builtin_ctzll(after ? after : ready);
 }
 
-const struct warpsim_policy policy_rr = {WARPSIM_POLICY_VERSION, "rr", pick,
-                                         .summary = "loose round-robin", .only_chooses = 1};
+const struct warpsim_policy policy_rr = {
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "rr",
+    .pick = pick,
+    .summary = "loose round-robin",
+    .only_chooses = 1,
+};

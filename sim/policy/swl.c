@@ -45,9 +45,9 @@ static void warp_started(const struct warpsim_view *view, unsigned slot)
 }
 
 const struct warpsim_policy policy_swl = {
-    WARPSIM_POLICY_VERSION,
-    "swl",
-    pick,
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "swl",
+    .pick = pick,
     .summary = "gto among the few oldest warps",
     .state_size = sizeof(struct state),
     .parameters = parameters,

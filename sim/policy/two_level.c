@@ -51,9 +51,9 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 }
 
 const struct warpsim_policy policy_two_level = {
-    WARPSIM_POLICY_VERSION,
-    "two-level",
-    pick,
+    .version = WARPSIM_POLICY_VERSION,
+    .name = "two-level",
+    .pick = pick,
     .summary = "round-robin within groups that take turns",
     .state_size = sizeof(struct state),
     .parameters = parameters,

@@ -1,6 +1,7 @@
 /* The tags of a sectored, set-associative cache with least-recently-used replacement. */
 #pragma once
 
+#include "sim/spread.h"
 #include "util/bits.h"
 
 #ifdef __AVX2__
@@ -14,15 +15,12 @@ struct cache_set {
     _Alignas(CACHE_LINE) uint32_t lines[WAYS];
     uint8_t valid[WAYS], dirty[WAYS]; /* sectors */
     uint8_t freshness[WAYS];
-    uint8_t owner[WAYS];
+    union {
+        uint8_t owner[WAYS];   /* L1: the warp slot that brought it */
+        uint8_t partial[WAYS]; /* L2: the sectors that are written in part */
+    };
     uint32_t filled[WAYS]; /* L1: by which request; L2: in which cycle */
 };
-
-/* Multiplying by the golden ratio spreads both runs and strides evenly. */
-static inline uint32_t set_index(uint32_t line, uint32_t sets)
-{
-    return (uint64_t)(line * UINT32_C(0x9e3779b1)) * sets >> 32;
-}
 
 ALWAYS_INLINE void prefetch(const void *start, size_t size)
 {

@@ -5,7 +5,8 @@
 
 #include "sim/memory/arena.h"
 #include "sim/settings.h"
-#include "util/bits.h"
+#include "sim/spread.h"
+#include "sim/timing/resource.h"
 
 enum { OPEN_ROWS = 16 };
 
@@ -55,19 +56,6 @@ static inline uint8_t dram_accessed(const struct dram *dram, uint8_t sectors)
                                      : sectors;
 }
 
-static inline double later(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-/* Takes a resource for some cycles; returns when that begins. */
-ALWAYS_INLINE double occupy(double *free, double now, double cycles)
-{
-    double start = later(now, *free);
-    *free = start + cycles;
-    return start;
-}
-
 /* Rows open while the bus carries other data, so whichever is busier sets the pace. */
 ALWAYS_INLINE double channel_occupy(const struct dram *dram, struct channel *channel, double now,
                                     struct channel_time work)
@@ -90,8 +78,7 @@ ALWAYS_INLINE void add_access(const struct dram *dram, struct channel *channel,
                               struct channel_time *work, uint32_t row_number, uint8_t sectors,
                               double sector_cycles)
 {
-    uint32_t *open =
-        &channel->rows[row_number * UINT32_C(0x9e3779b1) / (UINT32_MAX / OPEN_ROWS + 1)];
+    uint32_t *open = &channel->rows[spread(row_number, OPEN_ROWS)];
     work->opening += *open == row_number ? 0 : dram->open_cycles;
     work->bus += bit_count(dram_accessed(dram, sectors)) * sector_cycles;
     *open = row_number;

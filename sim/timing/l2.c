@@ -19,7 +19,7 @@ struct visit {
 /* Lines that DRAM keeps in one row share a set, so they are written back together. */
 ALWAYS_INLINE uint32_t set_of(const struct l2 *l2, uint32_t line)
 {
-    return set_index((l2_round(l2, line) * CHUNK_LINES + line % CHUNK_LINES) / ROW_LINES, l2->sets);
+    return spread((l2_round(l2, line) * CHUNK_LINES + line % CHUNK_LINES) / ROW_LINES, l2->sets);
 }
 
 /* Of each two pages, one is in each partition. */
@@ -35,10 +35,10 @@ ALWAYS_INLINE double write_back(const struct visit *visit, struct slice *slice, 
     struct cache_set *tags = &set->tags;
     double accepted =
         channel_write(&visit->l2->dram, &slice->channel, visit->now, tags->lines[way] / ROW_LINES,
-                      tags->dirty[way], tags->owner[way]);
-    visit->unit->sectors += bit_count(tags->owner[way]);
-    tags->valid[way] |= tags->owner[way];
-    tags->dirty[way] = tags->owner[way] = 0;
+                      tags->dirty[way], tags->partial[way]);
+    visit->unit->sectors += bit_count(tags->partial[way]);
+    tags->valid[way] |= tags->partial[way];
+    tags->dirty[way] = tags->partial[way] = 0;
     return accepted;
 }
 
@@ -100,7 +100,7 @@ ALWAYS_INLINE double fetch(const struct visit *visit, struct slice *home, struct
                                       visit->touch->line / ROW_LINES, missing) +
                              (double)dram->settings->dram_latency);
     tags->valid[way] |= missing;
-    tags->owner[way] &= ~missing;
+    tags->partial[way] &= ~missing;
     tags->filled[way] = (uint32_t)(uint64_t)ready;
     return ready;
 }
@@ -150,12 +150,12 @@ ALWAYS_INLINE double soil(const struct visit *visit, struct slice *home, struct 
 {
     struct cache_set *tags = &set->tags;
     uint8_t sectors = visit->touch->sectors,
-            partial = (tags->owner[way] | sectors) & ~tags->valid[way];
-    bool newly_dirty = !tags->dirty[way], newly_partial = partial && !tags->owner[way];
+            partial = (tags->partial[way] | sectors) & ~tags->valid[way];
+    bool newly_dirty = !tags->dirty[way], newly_partial = partial && !tags->partial[way];
     tags->dirty[way] |= sectors;
-    tags->owner[way] = partial;
-    if (newly_partial && ways_with(tags->owner) > visit->l2->partial_ways)
-        return write_back(visit, home, set, set_oldest(tags, tags->owner));
+    tags->partial[way] = partial;
+    if (newly_partial && ways_with(tags->partial) > visit->l2->partial_ways)
+        return write_back(visit, home, set, set_oldest(tags, tags->partial));
     if (newly_dirty && ways_with(tags->dirty) > visit->l2->dirty_ways)
         return write_back(visit, home, set, set_oldest(tags, tags->dirty));
     return visit->now;

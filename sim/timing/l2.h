@@ -19,7 +19,7 @@ struct request {
 };
 
 struct l2_set {
-    struct cache_set tags;  /* `owner` holds the sectors that are written in part */
+    struct cache_set tags;
     uint32_t written[WAYS]; /* words */
 };
 

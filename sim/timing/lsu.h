@@ -63,7 +63,7 @@ ALWAYS_INLINE uint32_t l1_touch(struct sm *sm, struct touch touch, unsigned slot
     if (touch.kind == TOUCH_ATOMIC || touch.kind == TOUCH_READ_UNCACHED || !l1->set_count)
         return l1_request(sm, touch, time);
 
-    struct cache_set *set = &l1->sets[set_index(touch.line, l1->set_count)];
+    struct cache_set *set = &l1->sets[spread(touch.line, l1->set_count)];
     unsigned way = l1_claim(sm, set, touch.line, slot);
     if (touch.kind == TOUCH_WRITE) {
         counters->l1_hit_sectors += bit_count(touch.sectors & (set->valid[way] | set->dirty[way]));
@@ -114,7 +114,7 @@ ALWAYS_INLINE struct token lsu_access(struct sm *sm, const struct slot_plan *pla
     }
     uint32_t made = sm->l1.made;
     for (size_t i = 0; demand->touches.count > 1 && i < demand->touches.count; i++)
-        set_prefetch(&sm->l1.sets[set_index(demand->touches.items[i].line, sm->l1.set_count)]);
+        set_prefetch(&sm->l1.sets[spread(demand->touches.items[i].line, sm->l1.set_count)]);
     for (const struct touch *touch = demand->touches.items, *end = touch + demand->touches.count;
          touch < end; touch++) {
         uint32_t request = l1_touch(sm, *touch, slot, begin);

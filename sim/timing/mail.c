@@ -88,7 +88,7 @@ void sm_post(struct sm *sm)
     const struct run *run = sm->run;
     struct l1 *l1 = &sm->l1;
     EACH_ITEM (entry, sm->core.journal.entries) {
-        unsigned group = set_index((uint64_t)entry->line / (PAGE_LINES * LINE_BYTES), run->groups);
+        unsigned group = spread((uint64_t)entry->line / (PAGE_LINES * LINE_BYTES), run->groups);
         *LIST_ADD(sm->outboxes[group].entries) = (struct posted_entry){entry, entry->cycle};
     }
     l1->sectors_read = l1->sectors_written = 0;

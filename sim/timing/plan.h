@@ -47,8 +47,8 @@ enum { TICKS = 256 };
  * scoreboard, a register. A history holds a counter's latest uses, to wait for all but the last
  * few. */
 struct slot_plan {
-    uint32_t
-        tokens; /* in plan.tokens: those it waits for, sets when done, and sets once it has read */
+    /* In plan.tokens: those that it waits for, sets when done, and sets once it has read. */
+    uint32_t tokens;
     uint8_t waits, sets, releases;
     uint8_t stall;
     enum pipe pipe;

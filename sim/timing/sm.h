@@ -16,8 +16,8 @@ struct token {
 
 struct warp_timing {
     _Alignas(CACHE_LINE) uint64_t charged; /* its cycles before this have their reasons */
-    uint64_t pipe_mark, dispatch_mark,
-        starved_mark; /* the blocked cycles of each when it became ready */
+    /* The blocked cycles of each gate when it became ready. */
+    uint64_t pipe_mark, dispatch_mark, starved_mark;
     struct token *tokens;
     uint8_t scheduler;
     enum pipe pipe; /* of its next slot */
@@ -71,8 +71,7 @@ struct l1 {
     struct link *links;
     uint32_t link_mask, links_resolved, links_made;
     double out_free, in_free;
-    double read_cycles,
-        write_cycles; /* for a sector, with the GPC's other SMs taking their share */
+    double read_cycles, write_cycles;       /* for a sector, at its share of the GPC's path */
     uint32_t sectors_read, sectors_written; /* sent in this epoch */
     bool translated;
 };

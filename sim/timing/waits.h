@@ -70,8 +70,8 @@ ALWAYS_INLINE void prefetch_load(const struct sm *sm, const struct warp *warp)
     uint64_t address = (*base | (uint64_t)base[WARP_LANES] << 32) + transfer->offset;
     __builtin_prefetch((const void *)address);
     __builtin_prefetch((const void *)(address + CACHE_LINE));
-    set_prefetch(&sm->l1.sets[set_index((address - (uint64_t)grid->arena->base) / LINE_BYTES,
-                                        sm->l1.set_count)]);
+    set_prefetch(&sm->l1.sets[spread((address - (uint64_t)grid->arena->base) / LINE_BYTES,
+                                     sm->l1.set_count)]);
 }
 
 ALWAYS_INLINE void line_up(struct sm *sm, unsigned slot, enum pipe pipe)

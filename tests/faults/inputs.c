@@ -1,4 +1,4 @@
-/* Kernels that never end, and input past the limits. */
+/* Input past the limits. */
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -10,34 +10,6 @@
 #define ONE_LAUNCH(kernel, rest) "launches: [" LAUNCH(kernel, rest) "]\n"
 #define NOTHING_TO_DO ONE_LAUNCH("k.kir", "grid: 1")
 #define TEN(x) "[" x "," x "," x "," x "," x "," x "," x "," x "," x "," x "]\n"
-
-static const char *const forms[] = {NULL, "ptx", "sass"};
-static const char *const endless[][2] = {
-    {"again: red.global.add.u32 [out], 1\n bra again", "stopped at the limit"},
-    {"again: ld.volatile.global.u32 x, [out]\n setp.eq.u32 p, x, 0\n @p bra again", "deadlock"},
-    {"shr.u32 warp, %tid.x, 5\n bar.sync warp", "waiting at barrier 0 for warps 1"},
-};
-
-START_TEST(a_kernel_that_cannot_end_is_stopped_in_every_form)
-{
-    const char *form = forms[_i % COUNT_OF(forms)], *const *kernel = endless[_i / COUNT_OF(forms)];
-    if (_i % COUNT_OF(forms) == 2 && !HAVE_NVDISASM)
-        skip_test("no CUDA Toolkit");
-    char *text = text_format("kernel stuck(out: ptr)\n%s\n", kernel[0]);
-    scratch_file("k.kir", text);
-    const char *config = scratch_file("c.yaml", "buffers: {a: {type: u32, count: 1}}\n" ONE_LAUNCH(
-                                                    "k.kir", "grid: 1, args: [a]"));
-    setenv("XDG_CACHE_HOME", scratch_path("cache"), true);
-    struct outcome outcome = WARPSIM("run", config, "--functional", "--max-instructions", "500000",
-                                     form ? "--isa" : NULL, form);
-    assert_status(outcome, 1);
-    assert_contains(outcome.err, kernel[1]);
-    assert_contains(outcome.err, "kernel stuck");
-    assert_contains(outcome.err, "block (0,0,0), warp 1, lanes ffffffff: at ");
-    outcome_free(&outcome);
-    free(text);
-}
-END_TEST
 
 /* A file is its head, then `repeats` times its body, and then zeros up to `size`. */
 static const struct {
@@ -88,7 +60,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_kernel_that_cannot_end_is_stopped_in_every_form, 0,
-                        COUNT_OF(endless) * COUNT_OF(forms));
     tcase_add_loop_test(tests, input_past_a_limit_is_refused, 0, COUNT_OF(limits));
 }

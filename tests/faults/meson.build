@@ -1,6 +1,6 @@
 suites += {
   'folder': 'faults',
-  'tests': ['inputs', 'verdicts'],
+  'tests': ['forms', 'inputs', 'verdicts'],
   'shared': command_sources,
   'dependencies': [front, declare_dependency(compile_args: facts)],
   'depends': [warpsim] + runtime_libraries,

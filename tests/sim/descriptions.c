@@ -1,5 +1,4 @@
-/* Any GPU that can be described either computes the right answer or is refused by a setting's name.
- */
+/* Any GPU that can be described computes the right answer, or is refused by a setting's name. */
 #include <sys/resource.h>
 
 #include "sim/gpu.h"
@@ -11,8 +10,7 @@
 enum { BLOCKS = 5, THREADS = 64, ALL = BLOCKS * THREADS, MOST_KIB = 1 << 20 };
 enum { SEEDS = 8, DESCRIPTIONS_FOR_A_SEED = 40 };
 
-/* It uses every space and most pipes. out[i] = 2 * (i ^ 32) + 7 * (i & 1), and their sum follows.
- */
+/* Uses every space and most pipes. out[i] = 2 * (i ^ 32) + 7 * (i & 1), and their sum follows. */
 static const char KERNEL[] =
     "const factors: u32[2] = {0, 7}\n"
     "kernel mixed(out: ptr)\n shared s: u32[64]\n local l: u32[2]\n"

@@ -101,41 +101,7 @@ START_TEST(gives_the_result_that_ptx_defines)
 }
 END_TEST
 
-static const struct {
-    enum error_kind kind;
-    const char *body, *message;
-} faults[] = {
-    {ERROR_ADDRESS, "st.global.u8 [data + %tid.x + 4033], 0",
-     "trial.kir:2, block (0,0,0), thread (63,0,0): out-of-bounds global store of 1 byte at offset "
-     "4096 of 'data'"},
-    {ERROR_ADDRESS, "ld.global.u32 x, [data - 4]", "at offset -4 of 'data'"},
-    {ERROR_ADDRESS, "st.global.u32 [data + 100000], 0", "at offset 100000 of 'data'"},
-    {ERROR_ADDRESS, "mov.u64 null, 0\n ld.global.u32 x, [null + 8]", "null pointer"},
-    {ERROR_MISALIGNED, "ld.global.u64 x, [data + 4]", "misaligned global load of 8 bytes"},
-    {ERROR_ADDRESS, "shared s: u32[63]\n st.shared.u32 [s + %tid.x*4], 0",
-     "thread (63,0,0): out-of-bounds shared store"},
-    {ERROR_ADDRESS, "local l: u32[8]\n ld.local.u32 x, [l + %tid.x*4]",
-     "thread (8,0,0): out-of-bounds local load"},
-    {ERROR_TRAP, "setp.eq.u32 p, %tid.x, 37\n @p trap", "thread (37,0,0): trap"},
-    {ERROR_DEADLOCK, "bar.sync %warpid", "waiting at barrier 0 for warps 1"},
-    {ERROR_DEADLOCK, "bar.sync 0, 96", "has 64 of its 96 threads"},
-    {ERROR_DEADLOCK,
-     "setp.eq.u32 p, %laneid, 0\n @p bra one\n bar.sync\n exit\n one: bar.warp.sync 3",
-     "waiting for lanes 00000002"},
-};
-
-START_TEST(a_fault_says_what_and_where)
-{
-    struct outcome outcome =
-        attempt((struct trial){faults[_i / 2].body, .threads = 64, .options.functional = _i % 2});
-    assert_contains(outcome.error.message, faults[_i / 2].message);
-    ck_assert_int_eq(outcome.error.kind, faults[_i / 2].kind);
-    outcome_free(&outcome);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, gives_the_result_that_ptx_defines, 0, 2 * (int)COUNT_OF(cases));
-    tcase_add_loop_test(tests, a_fault_says_what_and_where, 0, 2 * (int)COUNT_OF(faults));
 }

@@ -14,6 +14,8 @@ static const struct {
 } cases[] = {
     {ERROR_DEADLOCK, 1, AWAIT_FLAG},
     {ERROR_DEADLOCK, 100, AWAIT_FLAG},
+    /* A clock that was read before the wait cannot end it. */
+    {ERROR_DEADLOCK, 1, "st.global.u32 [flag + 4], %clock\n" AWAIT_FLAG},
     /* One thread waits, and the others wait for it. */
     {ERROR_DEADLOCK, 2,
      "setp.ne.u32 rest, %tid.x, 0\n @rest bra meet\n" AWAIT_FLAG "meet:\n bar.sync\n"},
@@ -51,7 +53,7 @@ START_TEST(tells_a_standstill_from_a_long_wait)
     assert_ok(module, error);
     struct gpu *gpu = gpu_create(&settings, &options, &error);
     assert_ok(gpu, error);
-    void *flag = gpu_alloc(gpu, sizeof(uint32_t), "flag", &error);
+    void *flag = gpu_alloc(gpu, 2 * sizeof(uint32_t), "flag", &error);
     struct launch launch = {gpu_load(gpu, module, &error), .grid = {cases[_i / 2].blocks, 1, 1},
                             .block = {64, 1, 1}, .arguments = &flag};
     struct launch_result result;

@@ -1,0 +1,137 @@
+/* Accesses to global memory, which go by way of the SM's journal. Only access.c includes this. */
+#pragma once
+
+#include "sim/exec/gather.h"
+
+ALWAYS_INLINE void add_touch(struct core *core, uint32_t first_line, const struct line_group *group,
+                             enum touch_kind kind, uint32_t words, bool answered)
+{
+    if (core->grid->timed)
+        *LIST_ADD(core->demand.touches) = (struct touch){first_line + group->offset / LINE_BYTES,
+                                                         words, group->sectors, kind, answered};
+}
+
+ALWAYS_INLINE uint32_t epoch_cycle(const struct core *core)
+{
+    return core->grid->timed ? core->now - core->grid->epoch_start : 0;
+}
+
+static void defer_global(struct core *core, const struct step *step, enum use use,
+                         const struct access *access, const struct line_group *groups,
+                         unsigned count)
+{
+    const struct transfer *transfer = &step->transfer;
+    bool awaited = use == USE_LOAD || transfer->keeps_result;
+    struct deferred *deferred = core_defer(core, step, access->lanes, awaited);
+    deferred->operation.space = SPACE_GLOBAL;
+    deferred->result_count = transfer->units;
+    memcpy(deferred->results, transfer->data, sizeof transfer->data);
+    VECTOR_LANES (lane)
+        deferred->offsets.lane[lane] = access->offsets.lane[lane] % LINE_BYTES;
+    if (use == USE_ATOMIC)
+        copy_operands(core, step, deferred->words);
+    for (const struct line_group *group = groups; group < groups + count; group++) {
+        char *line = access->region.memory + group->offset;
+        journal_open(&core->journal, line, epoch_cycle(core), deferred)->lanes = group->lanes;
+        add_touch(core, access->region.first_line, group,
+                  use == USE_LOAD ? TOUCH_READ_UNCACHED : TOUCH_ATOMIC, 0, awaited);
+        if (use == USE_ATOMIC && core->grid->timed)
+            count_passes(&deferred->offsets, group->lanes,
+                         type_table[step->op.operation.type].kind == KIND_FLOAT,
+                         &core->demand.touches.items[core->demand.touches.count - 1]);
+    }
+}
+
+/* Reads again the lanes on a line to which this SM has stored during the epoch. */
+static void reload(const struct core *core, const struct transfer *transfer,
+                   const struct access *access, const struct line_group *group,
+                   const struct journal_entry *entry)
+{
+    EACH_BIT (lane, group->lanes) {
+        char bytes[MAX_UNITS * sizeof(uint32_t)];
+        uint32_t offset = access->offsets.lane[lane];
+        memcpy(bytes, access->region.memory + offset, access->width);
+        journal_overlay(entry, offset % LINE_BYTES, access->width, bytes);
+        for (unsigned i = 0; i < transfer->units; i++)
+            lanes_at(core, transfer->data[i])[lane] =
+                unit_read(bytes + i * transfer->unit, transfer->unit, transfer->sign_extends);
+    }
+}
+
+ALWAYS_INLINE void load_global(struct core *core, const struct step *step,
+                               const struct access *access, const struct line_group *groups,
+                               unsigned count)
+{
+    const struct transfer *transfer = &step->transfer;
+    const struct region *region = &access->region;
+    const struct journal_entry *entries[WARP_LANES];
+    uint32_t stored = 0;
+    bool behind_atomic = false;
+    bool may_overlap =
+        journal_may_hold(&core->journal, region->memory, region->memory + region->end);
+    for (unsigned g = 0; g < count; g++) {
+        core->counters.global_load_sectors += bit_count(groups[g].sectors);
+        if (may_overlap &&
+            (entries[g] = journal_find(&core->journal, region->memory + groups[g].offset))) {
+            stored |= 1u << g;
+            behind_atomic |= entries[g]->behind_atomic;
+        }
+    }
+    if (behind_atomic) {
+        defer_global(core, step, USE_LOAD, access, groups, count);
+        return;
+    }
+    gather(core, transfer, transfer->data, transfer->units, region->memory, &access->offsets,
+           access->lanes);
+    EACH_BIT (g, stored)
+        reload(core, transfer, access, &groups[g], entries[g]);
+    enum touch_kind kind =
+        step->op.operation.flags & (FLAG_VOLATILE | FLAG_CG) ? TOUCH_READ_UNCACHED : TOUCH_READ;
+    for (unsigned g = 0; g < count; g++)
+        add_touch(core, region->first_line, &groups[g], kind, 0, true);
+}
+
+ALWAYS_INLINE void store_global(struct core *core, const struct step *step,
+                                const struct access *access, const struct line_group *groups,
+                                unsigned count)
+{
+    const struct transfer *transfer = &step->transfer;
+    row within;
+    VECTOR_LANES (lane)
+        within.lane[lane] = access->offsets.lane[lane] % LINE_BYTES;
+    uint32_t lane_words = low_bits(divide_up(access->width, sizeof(uint32_t)));
+    for (const struct line_group *group = groups; group < groups + count; group++) {
+        struct journal_entry *entry = journal_open(
+            &core->journal, access->region.memory + group->offset, epoch_cycle(core), NULL);
+        scatter(core, transfer, transfer->data, transfer->units, entry->data, &within,
+                group->lanes);
+        uint32_t words = 0;
+        EACH_BIT (lane, group->lanes) {
+            uint32_t own = lane_words << within.lane[lane] / sizeof(uint32_t);
+            words |= own;
+            for (unsigned byte = 0; access->width < sizeof(uint32_t) && byte < access->width;
+                 byte++)
+                entry->written[(within.lane[lane] + byte) % sizeof(uint32_t)] |= own;
+        }
+        for (unsigned byte = 0; access->width >= sizeof(uint32_t) && byte < sizeof(uint32_t);
+             byte++)
+            entry->written[byte] |= words;
+        core->counters.global_store_sectors += bit_count(group->sectors);
+        add_touch(core, access->region.first_line, group, TOUCH_WRITE, words, false);
+    }
+}
+
+ALWAYS_INLINE void access_global(struct core *core, const struct step *step, enum use use,
+                                 const struct access *access)
+{
+    struct line_group groups[WARP_LANES];
+    unsigned count = group_by_line(&access->offsets, access->lanes, groups);
+    if (core->grid->timed && use != USE_ATOMIC && !step->transfer.passes_on)
+        core->demand.wavefronts += bank_wavefronts(core, access, WARP_LANES, false);
+    if (use == USE_LOAD)
+        load_global(core, step, access, groups, count);
+    else if (use == USE_STORE)
+        store_global(core, step, access, groups, count);
+    else
+        defer_global(core, step, USE_ATOMIC, access, groups, count);
+}
