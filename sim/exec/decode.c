@@ -70,6 +70,12 @@ static void add_simple(struct decoder *decoder, enum op op, enum type type, plac
     step.op.dst[0] = to;
     step.op.src[0] = a;
     step.op.src[1] = b;
+    /* A uniform instruction reads every lane of its sources, active or not. */
+    if (decoder->kernel->insns.items[decoder->insn].whole_warp) {
+        step.unguarded = row_handler_for(&step.op, decoder->width);
+        step.guard = pool_place(decoder, operand_immediate(TYPE_PRED, 1));
+        step.op.run = run_uniform;
+    }
     add_step(decoder, step);
 }
 

@@ -94,6 +94,7 @@ static const struct {
 } warps[] = {
 #define SPLIT "ISETP.LT.AND P0, PT, R0, 0x10, PT;"
     {SPLIT "BSSY B0, `(.L_2); @P0 BRA `(.L_1); UMOV UR6, 0x7; .L_1:; BSYNC B0; .L_2:; MOV R8, UR6", 7, 0, 7},
+    {SPLIT "UMOV UR7, 0x2; BSSY B0, `(.L_2); @P0 BRA `(.L_1); UIADD3 UR6, -UR7, 0x7, URZ; .L_1:; BSYNC B0; .L_2:; MOV R8, UR6", 5, 0, 5},
     {SPLIT "@!P0 R2UR UR6, R0; MOV R8, UR6", 16, 0, 16},
     {SPLIT "MOV R20, 0x90; MOV R21, 0x0; @P0 CALL.REL.NOINC `(f); BRA `(.L_1); f:; LEA R8, R0, 0x5, 0x1;"
            "MOV R20, 0xa0; RET.REL.NODEC R20 `(k); .L_1:", 5, 2, 0},
@@ -160,7 +161,8 @@ START_TEST(a_word_may_hold_the_last_half_word_of_memory)
     struct error error;
     struct module *module = NEW(struct module);
     struct kernel *kernel = lift_lines(
-        "LDC.64 R2, c[0x0][0x210]; MOV R4, 0x404; MOV R5, 0x1234; STS.U16 [R4], R5; LDS R6, [R4];"
+        "LDC.64 R2, c[0x0][0x210]; MOV R4, 0x404; MOV R5, 0x1234; STS.U16 [R4], R5;"
+        "LOP3.LUT R4, R4, 0xfffffffd, RZ, 0xc0, !PT; LDS R6, [R4];"
         "VIADD R7, R6, 0x1; ATOMS.CAS R6, [R4], R6, R7; LDS.U16 R6, [R4];"
         "STG.E desc[UR4][R2.64], R6; EXIT",
         NULL, &error);
