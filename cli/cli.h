@@ -32,7 +32,7 @@ enum exit_status {
 #define IN_READING (IN_OCCUPANCY | IN_SHOW)
 
 /* X(id, name, letter or 0, argument or NULL, the commands that take it, help). Every value counts
- * if the argument ends in "...", and otherwise the last one. */
+ * if the argument ends in "...", as do compare's schedulers; otherwise it is the last one. */
 #define OPTIONS(X)                                                                                                     \
     X(GPU,              "gpu",              0,   "NAME|FILE",    IN_SIMULATING | IN_READING,   "a preset or a description; the default is h100") \
     X(SCHEDULER,        "scheduler",        0,   "NAME|FILE",    IN_SIMULATING,                "a policy, or a plug-in as ./mine.c or ./mine.so; compare takes a list, or all") \

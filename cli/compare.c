@@ -1,20 +1,9 @@
 /* warpsim compare */
-#include <string.h>
-
-#include "cli/exec.h"
+#include "cli/outputs.h"
 #include "cli/sweep.h"
 #include "cli/views.h"
 #include "report/comparison.h"
 #include "util/file.h"
-
-static bool csv_writable(const struct arguments *arguments, struct error *error)
-{
-    const char *csv = option_text(arguments, OPTION_CSV),
-               *json = option_text(arguments, OPTION_JSON);
-    if (csv && json && strcmp(csv, json) == 0)
-        return error_set(error, ERROR_INPUT, "--csv and --json cannot both go to '%s'", csv);
-    return !csv || file_writable(csv, error);
-}
 
 static bool write_csv_option(const struct arguments *arguments, const json_t *comparison,
                              struct error *error)
@@ -45,6 +34,22 @@ static bool carry_out(struct sweep *sweep, struct error *error)
         fprintf(stderr, "warpsim: interrupted after %zu of %zu runs\n", sweep->ended,
                 sweep->runs.count);
     return done;
+}
+
+/* Whether two reports have the same kernels with the same sizes, in the same order. */
+static bool same_launches(const json_t *report, const json_t *other, struct error *difference)
+{
+    static const char *const keys[] = {"kernel", "grid", "block"};
+    const json_t *ours = json_object_get(report, "launches");
+    const json_t *theirs = json_object_get(other, "launches");
+    for (size_t i = 0; i < json_array_size(ours) && i < json_array_size(theirs); i++)
+        for (size_t k = 0; k < COUNT_OF(keys); k++)
+            if (!json_equal(json_object_get(json_array_get(ours, i), keys[k]),
+                            json_object_get(json_array_get(theirs, i), keys[k])))
+                return error_set(difference, ERROR_INPUT, "launch %zu has another %s", i, keys[k]);
+    return json_array_size(ours) == json_array_size(theirs) ||
+           error_set(difference, ERROR_INPUT, "%zu launches against %zu", json_array_size(ours),
+                     json_array_size(theirs));
 }
 
 /* A program that takes another course under another policy is not doing the same work. */
@@ -99,7 +104,7 @@ static json_t *sweep_to_json(const struct sweep *sweep)
     return comparison;
 }
 
-/* It is bad input only if nothing could run. */
+/* Failed runs are bad input only if none could run. */
 static int sweep_status(const struct sweep *sweep)
 {
     size_t succeeded = 0, refused = 0;
@@ -107,9 +112,9 @@ static int sweep_status(const struct sweep *sweep)
         succeeded += run->report != NULL;
         refused += run->status == EXIT_USAGE;
     }
-    return succeeded == sweep->runs.count ? EXIT_OK
-           : refused == sweep->runs.count ? EXIT_USAGE
-                                          : EXIT_FAILED;
+    if (refused == sweep->runs.count || sweep->unkept)
+        return EXIT_USAGE;
+    return succeeded == sweep->runs.count ? EXIT_OK : EXIT_FAILED;
 }
 
 static int conclude(const struct sweep *sweep)
@@ -135,10 +140,11 @@ int compare_command(const struct arguments *arguments)
     if (!arguments->operands.count == !arguments->program)
         return fail_usage(
             "compare takes config files, or -- and a program; see 'warpsim compare --help'");
+    if (option_text(arguments, OPTION_DEPENDS) && !option_text(arguments, OPTION_OUT))
+        return fail_usage("--depends needs --out");
     struct sweep sweep = {0};
     struct error error;
-    bool done = outputs_writable(arguments, &error) && csv_writable(arguments, &error) &&
-                sweep_plan(&sweep, arguments, &error) && carry_out(&sweep, &error);
+    bool done = sweep_plan(&sweep, arguments, &error) && carry_out(&sweep, &error);
     int status = done ? conclude(&sweep) : fail(&error);
     sweep_free(&sweep);
     return status;

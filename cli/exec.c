@@ -4,13 +4,14 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "cli/outputs.h"
 #include "cli/program.h"
 #include "cli/views.h"
 #include "runtime/job.h"
 #include "sim/policies.h"
 #include "util/file.h"
 
-enum { MAX_NOTES = 20, SIGNAL_STATUS = 128 };
+enum { MAX_NOTES = 20 };
 
 struct journal {
     json_t *launches, *notes, *errors;
@@ -95,7 +96,7 @@ static void read_journal(const char *folder, struct journal *journal)
     free(path);
 }
 
-/* The program's status as a shell gives it. */
+/* Returns the program's status. */
 static int explain_end(const char *name, int wait_status, const struct journal *journal)
 {
     if (WIFSIGNALED(wait_status))
@@ -103,8 +104,7 @@ static int explain_end(const char *name, int wait_status, const struct journal *
                 strsignal(WTERMSIG(wait_status)));
     if (json_array_size(journal->launches) + json_array_size(journal->errors) == 0)
         fprintf(stderr, "warpsim: %s launched no kernels\n", name);
-    return WIFSIGNALED(wait_status) ? SIGNAL_STATUS + WTERMSIG(wait_status)
-                                    : WEXITSTATUS(wait_status);
+    return shell_status(wait_status);
 }
 
 static int conclude(const struct simulation *simulation, struct program program, const char *folder,
@@ -128,33 +128,16 @@ int program_simulate(const struct simulation *simulation, struct program program
 {
     struct error error;
     *report = NULL;
-    char *made = folder_temporary(&error);
-    if (!made)
+    char *folder = folder_temporary(&error);
+    if (!folder)
         return fail(&error);
-    char *folder = realpath(made, NULL); /* the program may change its directory */
     int wait_status;
     bool ran = write_job(simulation, program, folder, &error) &&
                program_run(program, folder, &wait_status, &error);
     int status = ran ? conclude(simulation, program, folder, wait_status, report) : fail(&error);
-    folder_remove(made);
+    folder_remove(folder);
     free(folder);
-    free(made);
     return status;
-}
-
-bool same_launches(const json_t *report, const json_t *other, struct error *difference)
-{
-    static const char *const keys[] = {"kernel", "grid", "block"};
-    const json_t *ours = json_object_get(report, "launches");
-    const json_t *theirs = json_object_get(other, "launches");
-    for (size_t i = 0; i < json_array_size(ours) && i < json_array_size(theirs); i++)
-        for (size_t k = 0; k < COUNT_OF(keys); k++)
-            if (!json_equal(json_object_get(json_array_get(ours, i), keys[k]),
-                            json_object_get(json_array_get(theirs, i), keys[k])))
-                return error_set(difference, ERROR_INPUT, "launch %zu has another %s", i, keys[k]);
-    return json_array_size(ours) == json_array_size(theirs) ||
-           error_set(difference, ERROR_INPUT, "%zu launches against %zu", json_array_size(ours),
-                     json_array_size(theirs));
 }
 
 int exec_command(const struct arguments *arguments)
@@ -165,8 +148,7 @@ int exec_command(const struct arguments *arguments)
         return fail_usage("standard output belongs to the program; give each output a file");
     struct simulation simulation;
     struct error error;
-    if (!simulation_from(arguments, NULL, NULL, NULL, &simulation, &error) ||
-        !outputs_writable(arguments, &error))
+    if (!simulation_from(arguments, NULL, NULL, NULL, &simulation, &error))
         return fail(&error);
     json_t *report;
     int status = program_simulate(&simulation, (struct program){arguments->program}, &report);

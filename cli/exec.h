@@ -14,6 +14,3 @@ struct program {
  * `exec`. The report has the launches that finished and the program's own "exit_status"; it is
  * NULL if the program could not start. */
 int program_simulate(const struct simulation *simulation, struct program program, json_t **report);
-
-/* Whether two reports have the same kernels with the same sizes, in the same order. */
-bool same_launches(const json_t *report, const json_t *other, struct error *difference);

@@ -82,13 +82,33 @@ static bool finish_buffer(struct experiment *experiment, const struct config_buf
     return finished;
 }
 
-static bool run_and_finish(struct experiment *experiment, struct error *error)
+/* Refuses now what would otherwise fail only after the launches before it. */
+static bool can_finish(const struct experiment *experiment, struct error *error)
 {
     const struct config *config = experiment->config;
     EACH_ITEM (buffer, config->buffers)
         if (experiment->output && buffer->save && !file_writable(buffer->save, error))
             return error_prefix(error, "%s:%u: ", config->path, buffer->line);
-    uint64_t *addresses = NEW_ARRAY(uint64_t, config->buffers.count + 1);
+    EACH_ITEM (step, config->steps) {
+        const struct config_launch *launch = &step->launch;
+        if (step->kind != STEP_LAUNCH)
+            continue;
+        struct block_needs needs = {
+            .threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2],
+            .registers = launch->registers,
+            .shared_bytes = launch->kernel->shared_bytes + launch->shared_bytes,
+        };
+        if (!launch_fits(gpu_settings(experiment->simulator.gpu), launch->grid, launch->block,
+                         needs, error))
+            return error_prefix(error, "%s:%u: ", config->path, step->line);
+    }
+    return true;
+}
+
+static bool run_and_finish(struct experiment *experiment, struct error *error)
+{
+    const struct config *config = experiment->config;
+    uint64_t *addresses = NEW_ARRAY(uint64_t, config->buffers.count);
     bool finished = config_run(config, &experiment->simulator.device, addresses, error);
     progress_clear(&experiment->bar);
     for (size_t i = 0; finished && i < config->buffers.count; i++)
@@ -97,7 +117,8 @@ static bool run_and_finish(struct experiment *experiment, struct error *error)
     return finished;
 }
 
-static json_t *make_report(const struct experiment *experiment, const struct simulation *simulation)
+static json_t *make_report(const struct experiment *experiment, const struct simulation *simulation,
+                           const struct error *fault)
 {
     const struct config *config = experiment->config;
     json_t *report =
@@ -106,6 +127,8 @@ static json_t *make_report(const struct experiment *experiment, const struct sim
     EACH_ITEM (param, config->params)
         json_object_set_new(params, param->name, json_text(param->value));
     json_object_set_new(report, "params", params);
+    json_object_set_new(report, "errors",
+                        fault ? json_pack("[o]", json_text(fault->message)) : json_array());
     if (json_object_size(experiment->failures))
         json_object_set(report, "unexpected", experiment->failures);
     return report;
@@ -125,13 +148,13 @@ int config_simulate(const struct config *config, const struct simulation *simula
     simulator->launched = on_launched;
     simulator->context = &experiment;
 
-    bool finished = opened && run_and_finish(&experiment, &error);
+    bool finished =
+        opened && can_finish(&experiment, &error) && run_and_finish(&experiment, &error);
     int status = !finished                               ? fail(&error)
                  : json_object_size(experiment.failures) ? EXIT_FAILED
                                                          : EXIT_OK;
-    *report = status == EXIT_USAGE ? NULL : make_report(&experiment, simulation);
-    if (*report && !finished)
-        json_object_set_new(*report, "error", json_text(error.message));
+    *report = status == EXIT_USAGE ? NULL
+                                   : make_report(&experiment, simulation, finished ? NULL : &error);
     if (*report && experiment.printed)
         fputc('\n', output);
     json_decref(experiment.failures);

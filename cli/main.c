@@ -2,10 +2,13 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "cli/outputs.h"
 #include "sim/policies.h"
 #include "sim/settings.h"
 #include "util/file.h"
@@ -100,20 +103,34 @@ static int dispatch(char *const *words)
     struct arguments arguments;
     struct error error;
     int status = EXIT_OK;
-    if (!arguments_parse(words, &arguments, &error))
-        status = fail(&error);
-    else if (option_text(&arguments, OPTION_HELP))
+    bool parsed = arguments_parse(words, &arguments, &error);
+    if (parsed && option_text(&arguments, OPTION_HELP))
         print_options(arguments.command);
-    else
+    else if (parsed && outputs_writable(&arguments, &error))
         status = command_table[arguments.command].function(&arguments);
+    else
+        status = fail(&error);
     arguments_free(&arguments);
     return status;
 }
 
+/* The next file to be opened would take a closed stream's place. Writes to it must still fail. */
+static void occupy_closed_streams(void)
+{
+    int file;
+    do
+        file = open("/dev/null", O_RDONLY);
+    while (file >= 0 && file <= STDERR_FILENO);
+    close(file);
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     int status = dispatch(argv + (argc > 0));
-    if ((fflush(stdout) || ferror(stdout)) && status == EXIT_OK)
+    if (status != EXIT_OK)
+        return status;
+    if (fflush(stdout))
         return fail_usage("cannot write standard output: %s", strerror(errno));
-    return status;
+    return ferror(stdout) ? fail_usage("cannot write standard output") : EXIT_OK;
 }

@@ -9,6 +9,7 @@ cli_sources = files(
   'kernel_file.c',
   'main.c',
   'occupancy.c',
+  'outputs.c',
   'plugin.c',
   'program.c',
   'run.c',

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "cli/outputs.h"
 #include "report/table.h"
 #include "util/bits.h"
 
@@ -15,8 +16,12 @@ static bool parse_block(const char *text, uint32_t block[3], struct error *error
     for (int i = 0; i < 3; i++) {
         size_t length = strcspn(text, separators);
         char *part = text_slice(text, length);
-        uint64_t size;
-        bool valid = count_parse(part, 1, UINT32_MAX, &size, error);
+        uint64_t size = 0;
+        bool valid =
+            i && text[-1] == ',' && length == 3
+                ? error_set(error, ERROR_INPUT,
+                            "a comma before three digits is ambiguous; write 1024, or 2x256")
+                : count_parse(part, 1, UINT32_MAX, &size, error);
         free(part);
         if (!valid)
             return error_prefix(error, "--block: ");

@@ -26,24 +26,12 @@ static LIST(struct plugin) plugins;
 static bool run_compiler(const char *source, const char *folder, const char *object,
                          struct error *error)
 {
-    char *headers = text_format("%s/warpsim", folder),
-         *header = text_format("%s/policy.h", headers);
+    char *headers = text_format("%s/warpsim", folder);
+    char *header = text_format("%s/policy.h", headers);
     /* The shell splits $CC, which may be "ccache gcc"; the paths reach it only as arguments. */
-    const char *const command[] = {"sh",
-                                   "-c",
-                                   "exec ${CC:-cc} \"$@\"",
-                                   "cc",
-                                   "-O2",
-                                   "-shared",
-                                   "-fPIC",
-                                   "-ffp-contract=off",
-                                   "-I",
-                                   folder,
-                                   "-o",
-                                   object,
-                                   source,
-                                   "-lm",
-                                   NULL};
+    static const char SCRIPT[] =
+        "exec ${CC:-cc} -O2 -shared -fPIC -ffp-contract=off -I \"$1\" -o \"$2\" \"$3\" -lm";
+    const char *const command[] = {"sh", "-c", SCRIPT, "cc", folder, object, source, NULL};
     char *printed = NULL;
     if (folder_create(headers, error) &&
         file_write(header, policy_header, strlen(policy_header), error) &&

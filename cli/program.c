@@ -235,3 +235,9 @@ bool program_run(struct program program, const char *job_folder, int *status, st
     free(path);
     return started;
 }
+
+int shell_status(int status)
+{
+    enum { AFTER_SIGNAL = 128 };
+    return WIFSIGNALED(status) ? AFTER_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+}

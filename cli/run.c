@@ -1,6 +1,7 @@
 /* warpsim run */
 #include "cli/experiment.h"
 
+#include "cli/outputs.h"
 #include "cli/views.h"
 
 struct slowdown_check {
@@ -68,7 +69,6 @@ int run_command(const struct arguments *arguments)
     struct slowdown_check check = {0};
     struct config *config = NULL;
     bool ready = slowdown_check_from(arguments, &check, &error) &&
-                 outputs_writable(arguments, &error) &&
                  (config = config_from(arguments, arguments->operands.items[0], &error)) &&
                  params_all_used(arguments, &config, 1, &error) &&
                  simulation_from(arguments, config, NULL, NULL, &simulation, &error);

@@ -1,11 +1,11 @@
 #include "cli/simulation.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/plugin.h"
 #include "cli/views.h"
 #include "sim/policies.h"
-#include "util/file.h"
 #include "util/names.h"
 
 bool assigns_setting(const char *assignment)
@@ -22,6 +22,18 @@ bool isa_from(const struct arguments *arguments, enum isa_choice *isa, struct er
     return valid;
 }
 
+/* What the reader says of a kernel or a program would only mislead. */
+static void explain_other_file(const char *path, struct error *error)
+{
+    struct error ignored;
+    if (access(path, F_OK) != 0)
+        return;
+    if (source_kind(path, &ignored) != SOURCE_UNKNOWN)
+        error_set(error, ERROR_INPUT, "%s is a kernel; give a config that launches it", path);
+    else if (access(path, X_OK) == 0 && !strchr(basename(path), '.'))
+        error_append(error, "; a program goes after --, as in 'warpsim exec -- %s'", path);
+}
+
 struct config *config_from(const struct arguments *arguments, const char *path, struct error *error)
 {
     struct config_options options = {0};
@@ -35,6 +47,8 @@ struct config *config_from(const struct arguments *arguments, const char *path, 
     options.params = params.items;
     struct config *config = config_read(path, options, error);
     free(params.items);
+    if (!config)
+        explain_other_file(path, error);
     for (size_t i = 0; config && i < config->sources.count; i++)
         if (config->sources.items[i].note)
             fprintf(stderr, "warpsim: %s\n", config->sources.items[i].note);
@@ -44,22 +58,19 @@ struct config *config_from(const struct arguments *arguments, const char *path, 
 static bool param_is_used(const char *assignment, struct config *const *configs, size_t count,
                           struct error *error)
 {
+    for (size_t i = 0; i < count; i++)
+        if (config_has_param(configs[i], assignment))
+            return true;
     char *name = text_slice(assignment, strcspn(assignment, "="));
     struct nearest nearest = {.wanted = name};
     for (size_t i = 0; i < count; i++)
         EACH_ITEM (param, configs[i]->params)
             nearest_offer(&nearest, param->name);
-    bool used = false;
-    for (size_t i = 0; i < count; i++)
-        EACH_ITEM (param, configs[i]->params)
-            used |= strcmp(param->name, name) == 0;
-    if (!used) {
-        error_set(error, ERROR_INPUT, "--set: '%s' is neither a GPU setting nor a config parameter",
-                  name);
-        nearest_suggest(&nearest, error);
-    }
+    error_set(error, ERROR_INPUT, "--set: '%s' is neither a GPU setting nor a config parameter",
+              name);
+    nearest_suggest(&nearest, error);
     free(name);
-    return used;
+    return false;
 }
 
 bool params_all_used(const struct arguments *arguments, struct config *const *configs, size_t count,
@@ -100,6 +111,15 @@ bool settings_from(const struct arguments *arguments, const struct config *confi
     return settings_check(settings, error);
 }
 
+static bool sets_policy(const struct arguments *arguments)
+{
+    static const char KEY[] = "sm.policy=";
+    EACH_ITEM (assignment, arguments->values[OPTION_SET])
+        if (strncmp(*assignment, KEY, strlen(KEY)) == 0)
+            return true;
+    return false;
+}
+
 bool simulation_from(const struct arguments *arguments, const struct config *config,
                      const char *gpu, const char *scheduler, struct simulation *simulation,
                      struct error *error)
@@ -124,7 +144,7 @@ bool simulation_from(const struct arguments *arguments, const struct config *con
         return false;
     if (!scheduler)
         scheduler = option_text(arguments, OPTION_SCHEDULER);
-    if (!scheduler && config)
+    if (!scheduler && config && !sets_policy(arguments))
         scheduler = config->scheduler;
     options->policy = scheduler ? scheduler_named(scheduler, error)
                                 : policy_find(simulation->settings.sm_policy, error);
@@ -147,24 +167,4 @@ json_t *simulation_report(const struct simulation *simulation, const char *workl
         json_object_set_new(reproduce, "kernel", json_text(simulation->timed.kernel));
     return report_create(workload, &simulation->settings, options->policy->name, reproduce,
                          launches);
-}
-
-FILE *text_stream(const struct arguments *arguments)
-{
-    const char *json = option_text(arguments, OPTION_JSON);
-    const char *csv = option_text(arguments, OPTION_CSV);
-    bool taken = (json && strcmp(json, "-") == 0) || (csv && strcmp(csv, "-") == 0);
-    return taken || views_take_stdout(arguments) ? stderr : stdout;
-}
-
-bool outputs_writable(const struct arguments *arguments, struct error *error)
-{
-    const char *path = option_text(arguments, OPTION_JSON);
-    return (!path || file_writable(path, error)) && views_writable(arguments, error);
-}
-
-bool write_json_option(const struct arguments *arguments, const json_t *json, struct error *error)
-{
-    const char *path = option_text(arguments, OPTION_JSON);
-    return !path || json_write(path, json, error);
 }

@@ -34,22 +34,12 @@ bool settings_from(const struct arguments *arguments, const struct config *confi
 
 bool isa_from(const struct arguments *arguments, enum isa_choice *isa, struct error *error);
 
-/* The policy is `scheduler`, else --scheduler, else the config's, else the GPU's own. All but the
- * arguments may be NULL; `gpu` is as for settings_from. */
+/* The policy is `scheduler`, else --scheduler or --set sm.policy, else the config's, else the GPU's
+ * own. All but the arguments may be NULL; `gpu` is as for settings_from. */
 bool simulation_from(const struct arguments *arguments, const struct config *config,
                      const char *gpu, const char *scheduler, struct simulation *simulation,
                      struct error *error);
 
-/* The report of these launches, whose reference it takes. `workload` names the config or program.
- */
+/* Takes the reference to `launches`. `workload` names the config or program. */
 json_t *simulation_report(const struct simulation *simulation, const char *workload,
                           json_t *launches);
-
-/* Where text for people goes: standard output, or standard error under `--json -` or `--csv -`. */
-FILE *text_stream(const struct arguments *arguments);
-
-/* Refuses an output that cannot be written, before any long work. */
-bool outputs_writable(const struct arguments *arguments, struct error *error);
-
-/* Writes --json, if it was given. */
-bool write_json_option(const struct arguments *arguments, const json_t *json, struct error *error);

@@ -49,6 +49,7 @@ struct sweep {
     unsigned jobs;    /* --jobs, or 0 */
     char *last_words; /* what a run last printed, which the next need not repeat */
     size_t ended;
+    bool unkept; /* a run could not be saved under --out */
 };
 
 /* Everything that can be refused is refused here, before the first run. Free it in any case. */

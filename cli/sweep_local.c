@@ -111,8 +111,10 @@ static void finish(struct sweep *sweep, struct worker *worker, int wait_status)
         sweep_end_run(sweep, run, report, WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0,
                       said);
     struct error error;
-    if (report && run->kept && !json_write(run->kept, report, &error))
+    if (report && run->kept && !json_write(run->kept, report, &error)) {
+        sweep->unkept = true;
         fail(&error);
+    }
     free(said);
     free(json);
     worker->run = NULL;

@@ -241,9 +241,13 @@ static bool add_workloads(struct sweep *sweep, struct error *error)
         free(path);
         return found && add_cells(sweep, arguments->program[0], error);
     }
-    EACH_ITEM (path, arguments->operands)
+    EACH_ITEM (path, arguments->operands) {
+        for (const char *const *earlier = arguments->operands.items; earlier < path; earlier++)
+            if (strcmp(*earlier, *path) == 0) /* it would count twice in the means */
+                return error_set(error, ERROR_INPUT, "%s is named twice", *path);
         if (!add_cells(sweep, *path, error))
             return false;
+    }
     const struct point *point = sweep->points.items;
     return params_all_used(&point->arguments, sweep->configs.items, sweep->configs.count, error) ||
            blame_point(point, error);
@@ -255,8 +259,10 @@ bool sweep_plan(struct sweep *sweep, const struct arguments *arguments, struct e
     EACH_ITEM (text, arguments->values[OPTION_VARY])
         if (!add_axis(sweep, *text, error))
             return false;
-    if (!add_listed_policies(sweep, option_text(arguments, OPTION_SCHEDULER) ?: CLASSIC_POLICIES,
-                             error) ||
+    EACH_ITEM (list, arguments->values[OPTION_SCHEDULER])
+        if (!add_listed_policies(sweep, *list, error))
+            return false;
+    if ((!sweep->policies.count && !add_listed_policies(sweep, CLASSIC_POLICIES, error)) ||
         !choose_baseline(sweep, error) || !add_points(sweep, error) || !add_workloads(sweep, error))
         return false;
     sweep->jobs = sweep->cells.items[0].simulation.options.jobs;

@@ -55,13 +55,7 @@ static void add_option(struct text *script, enum option_id option, const char *v
 /* A task would refuse a parameter that is meant for another config. */
 static bool applies(const struct config *config, const char *assignment)
 {
-    size_t length = strcspn(assignment, "=");
-    if (assigns_setting(assignment))
-        return true;
-    EACH_ITEM (param, config->params)
-        if (strlen(param->name) == length && strncmp(param->name, assignment, length) == 0)
-            return true;
-    return false;
+    return assigns_setting(assignment) || config_has_param(config, assignment);
 }
 
 static char *plugin_copy_path(const struct batch *batch, const struct warpsim_policy *policy)
@@ -196,13 +190,13 @@ static void gather(const struct batch *batch, size_t task, bool gone)
     struct error absent;
     char *result = task_file(batch, task, "json"), *log = task_file(batch, task, "log");
     json_t *comparison = json_read(result, &absent);
-    json_t *report = json_array_get(json_object_get(comparison, "runs"), 0);
+    bool succeeded = json_array_size(json_object_get(comparison, "runs"));
+    /* Only the kept report has the detail that a page or a trace needs. */
+    json_t *report = succeeded ? report_read(run->kept, &absent) : NULL;
     const json_t *failure = json_array_get(json_object_get(comparison, "failures"), 0);
     if (report || failure) {
-        /* Only the kept report has the detail that a page or a trace needs. */
-        json_t *kept = report ? report_read(run->kept, &absent) : NULL;
-        sweep_end_run(batch->sweep, run, kept ?: json_incref(report),
-                      (int)json_number_at(failure, "exit_status"), json_text_at(failure, "error"));
+        sweep_end_run(batch->sweep, run, report, (int)json_number_at(failure, "exit_status"),
+                      json_text_at(failure, "error"));
     } else if (gone) {
         char *logged = file_read(log, SIZE_MAX, NULL, &absent);
         char *words = text_format("%swarpsim: its Slurm task left no result in %s\n", logged ?: "",

@@ -54,8 +54,8 @@ static bool add_program(uint64_t *hash, char *const *words, struct error *error)
     bool added = runtime && add_file(hash, path, error) && add_file(hash, runtime, error) &&
                  (!is_file("/dev/stdin") || add_file(hash, "/dev/stdin", error));
     for (char *const *word = words + 1; added && *word; word++) {
-        const char *equals = strchr(*word, '='),
-                   *file = is_file(*word) || !equals ? *word : equals + 1;
+        const char *equals = strchr(*word, '=');
+        const char *file = is_file(*word) || !equals ? *word : equals + 1;
         add_text(hash, *word);
         added = !is_file(file) || add_file(hash, file, error);
     }
@@ -98,6 +98,7 @@ static bool add_config(uint64_t *hash, const struct config *config, struct error
     EACH_ITEM (step, config->steps) {
         if (step->kind == STEP_FILL)
             add_array(hash, &step->contents, &config->buffers.items[step->buffer]);
+        add_bytes(hash, step->launch.arguments.bytes.items, step->launch.arguments.bytes.count);
         EACH_ITEM (symbol, step->launch.symbols)
             add_bytes(hash, symbol->value.bytes.items, symbol->value.bytes.count);
     }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/attached.h"
-#include "util/file.h"
+#include "cli/outputs.h"
 #include "validate/summary.h"
 
 enum { DEFAULT_SAMPLES = 16 };
@@ -72,10 +72,8 @@ static bool check_usage(const struct arguments *arguments, struct error *error)
         const char *path = option_text(arguments, files[i]);
         if (path && strcmp(path, "-") == 0)
             return error_set(error, ERROR_INPUT, "--%s takes a file", option_table[files[i]].name);
-        if (path && !file_writable(path, error))
-            return false;
     }
-    return outputs_writable(arguments, error);
+    return true;
 }
 
 static bool read_options(struct validation *validation, struct error *error)

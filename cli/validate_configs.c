@@ -1,5 +1,4 @@
-/* validate CONFIG...: configs are compiled and simulated side by side, and take turns on the GPU.
- */
+/* validate CONFIG...: they are compiled and simulated side by side, and take turns on the GPU. */
 #include <string.h>
 
 #include "cli/validate.h"
@@ -22,6 +21,18 @@ struct batch {
     unsigned count, jobs_each;
 };
 
+/* A fingerprint would go through all their values first. */
+static bool buffers_fit(const struct config *config, const struct settings *settings,
+                        struct error *error)
+{
+    uint64_t bytes = 0;
+    EACH_ITEM (buffer, config->buffers)
+        if ((bytes += buffer_bytes(buffer)) > settings->gpu_memory_bytes)
+            return error_set(error, ERROR_INPUT, "%s:%u: buffer '%s' is past gpu.memory_bytes",
+                             config->path, buffer->line, buffer->name);
+    return true;
+}
+
 static void read_item(void *context, unsigned index)
 {
     struct batch *batch = context;
@@ -29,7 +40,8 @@ static void read_item(void *context, unsigned index)
     item->native.name = text_copy(basename(item->path));
     item->config = config_from(batch->validation->arguments, item->path, &item->error);
     if (item->config &&
-        !fingerprint_config(item->config, &item->native.fingerprint, &item->error)) {
+        (!buffers_fit(item->config, &batch->validation->simulation.settings, &item->error) ||
+         !fingerprint_config(item->config, &item->native.fingerprint, &item->error))) {
         config_free(item->config);
         item->config = NULL;
     }

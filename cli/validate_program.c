@@ -12,8 +12,6 @@
 #include "validate/trace.h"
 #include "validate/trace/log.h"
 
-enum { STATUS_OF_SIGNAL = 128 };
-
 struct traced {
     struct validation *validation;
     struct program program;
@@ -43,7 +41,7 @@ static bool run_on_card(const struct traced *traced, struct program program,
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP)
         return error_set(error, ERROR_STOPPED, "interrupted");
-    outcome->exit_status = signal ? STATUS_OF_SIGNAL + signal : WEXITSTATUS(status);
+    outcome->exit_status = shell_status(status);
     if (signal == SIGALRM)
         outcome->failure =
             text_format("still running after the timeout of %g s", program.timeout_seconds);
@@ -133,20 +131,18 @@ static bool run_both_sides(struct traced *traced, struct error *error)
     struct validation *validation = traced->validation;
     if (!validation->rig && !replay_outcome(validation, &traced->native, traced->verdict))
         return true;
-    char *made = folder_temporary(error);
-    if (!made)
+    char *folder = folder_temporary(error);
+    if (!folder)
         return false;
-    char *folder = realpath(made, NULL); /* the program may change its directory */
     traced->log = text_format("%s/trace", folder);
     setenv(TRACE_LOG_VARIABLE, traced->log, true);
     bool ok = (!validation->rig || run_native_side(traced, error)) &&
               (traced->native.failure || run_simulated_side(traced, error));
     if (ok)
         judge(traced);
-    folder_remove(made);
+    folder_remove(folder);
     free(traced->log);
     free(folder);
-    free(made);
     return ok;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "report/comparison.h"
 #include "report/views.h"
 #include "util/file.h"
 #include "util/number.h"
@@ -68,31 +69,6 @@ bool views_observe(const struct arguments *arguments, struct simulation *simulat
         .most_spans = spans ? MOST_SPANS : MOST_SPANS_FOR_PAGE,
     };
     return true;
-}
-
-bool views_writable(const struct arguments *arguments, struct error *error)
-{
-    if (option_text(arguments, OPTION_HTML) && !page_available(error))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(FILE_VIEWS); i++) {
-        const char *path = option_text(arguments, FILE_VIEWS[i]);
-        for (enum option_id other = 0; path && other < OPTION_COUNT; other++)
-            if (other != FILE_VIEWS[i] && strcmp(option_table[other].argument ?: "", "FILE") == 0 &&
-                strcmp(option_text(arguments, other) ?: "", path) == 0)
-                return error_set(error, ERROR_INPUT, "--%s and --%s both name '%s'",
-                                 option_table[FILE_VIEWS[i]].name, option_table[other].name, path);
-        if (path && !file_writable(path, error))
-            return false;
-    }
-    return true;
-}
-
-bool views_take_stdout(const struct arguments *arguments)
-{
-    for (size_t i = 0; i < COUNT_OF(FILE_VIEWS); i++)
-        if (strcmp(option_text(arguments, FILE_VIEWS[i]) ?: "", "-") == 0)
-            return true;
-    return false;
 }
 
 /* Says where a trace falls short of what was asked for. */

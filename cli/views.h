@@ -7,11 +7,5 @@
 bool views_observe(const struct arguments *arguments, struct simulation *simulation,
                    struct error *error);
 
-/* Refuses a file that cannot be written, and two outputs to one place. */
-bool views_writable(const struct arguments *arguments, struct error *error);
-
-/* Whether one of the files is "-", for standard output. */
-bool views_take_stdout(const struct arguments *arguments);
-
 /* Prints and writes the views of a report or a comparison, and leaves it as --json shows it. */
 bool views_write(const struct arguments *arguments, FILE *out, json_t *json, struct error *error);

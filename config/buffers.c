@@ -64,7 +64,7 @@ static bool read_list(const struct node *node, const struct config_buffer *buffe
         !count_matches(node, buffer, count_leaves(node), error))
         return false;
     contents->kind = CONTENTS_ARRAY;
-    contents->array = alloc_zeroed(buffer->count + 1, element_size(buffer->type));
+    contents->array = alloc_zeroed(buffer->count, element_size(buffer->type));
     uint64_t index = 0;
     return !buffer->count || store_leaves(node, buffer->type, contents->array, &index, error);
 }
@@ -233,9 +233,9 @@ static bool read_tolerance(const struct node *node, struct tolerance *tolerance,
 {
     static const char *const keys[] = {"ulps", "relative", "absolute", NULL};
     if (node->kind != NODE_MAP)
-        return node_error(
-            node, error,
-            "a tolerance says what kind it is: {ulps: N}, {relative: X} or {absolute: X}");
+        return node_error(node, error,
+                          "a tolerance says what kind it is: {ulps: N}, {relative: X} or "
+                          "{absolute: X}");
     tolerance->by_value = true;
     return node_has_only(node, "a tolerance", keys, error) &&
            read_count(node_get(node, "ulps"), "ulps", 0, UINT64_MAX, &tolerance->ulps, error) &&
@@ -290,8 +290,7 @@ bool read_buffers(struct config_reader *reader, const struct node *buffers)
     if (!node_is(buffers, NODE_MAP, "buffers", reader->error))
         return false;
     EACH_ITEM (pair, buffers->pairs) {
-        struct number number;
-        if (!*pair->key->text || read_number(pair->key, &number, reader->error))
+        if (!*pair->key->text || spells_number(pair->key))
             return node_error(pair->key, reader->error,
                               "'%s' cannot name a buffer: in args it would be a number",
                               pair->key->text);

@@ -1,170 +1,10 @@
-/* The top level of a config, and its parameters. */
+/* The top level of a config. */
 #include "config/reader.h"
 
 #include <string.h>
 
 #include "sim/policies.h"
 #include "util/file.h"
-#include "util/names.h"
-#include "util/text.h"
-
-bool read_count(const struct node *node, const char *what, uint64_t least, uint64_t most,
-                uint64_t *value, struct error *error)
-{
-    return !node || (node_is(node, NODE_TEXT, what, error) &&
-                     (count_parse(node->text, least, most, value, error) ||
-                      error_prefix(error, "%s: ", what) || node_blame(node, error)));
-}
-
-bool read_switch(const struct node *node, const char *what, bool *value, struct error *error)
-{
-    return !node || (node_is(node, NODE_TEXT, what, error) &&
-                     (switch_parse(node->text, value, error) || error_prefix(error, "%s: ", what) ||
-                      node_blame(node, error)));
-}
-
-bool read_number(const struct node *node, struct number *number, struct error *error)
-{
-    if (!node_is(node, NODE_TEXT, "a number", error))
-        return false;
-    bool truth = strcasecmp(node->text, "true") == 0,
-         falsehood = strcasecmp(node->text, "false") == 0;
-    return number_parse(truth       ? "1"
-                        : falsehood ? "0"
-                                    : node->text,
-                        number, error) ||
-           node_blame(node, error);
-}
-
-bool read_element(const struct node *node, enum type type, uint64_t *bits, struct error *error)
-{
-    struct number number;
-    return read_number(node, &number, error) &&
-           (element_encode(type, number, bits, error) || node_blame(node, error));
-}
-
-bool read_npy(const struct node *node, const char *config_path, struct npy_array *array,
-              struct error *error)
-{
-    *array = (struct npy_array){0};
-    if (!node_is(node, NODE_TEXT, "a file's name", error))
-        return false;
-    char *path = path_beside(config_path, node->text);
-    bool loaded = npy_load(path, array, error) || node_blame(node, error);
-    free(path);
-    return loaded;
-}
-
-/* The values of `params`, some of them from --set, and the work of putting them in place. */
-struct params {
-    struct node values; /* a map */
-    LIST(struct document) overrides;
-    size_t nodes_visited;
-    struct error *error;
-};
-
-static bool is_reference(const struct node *node)
-{
-    return node->text[0] == '$';
-}
-
-static bool is_plain_value(const struct node *node, struct error *error)
-{
-    if (node->kind == NODE_MAP || is_reference(node))
-        return node_error(node, error, "a parameter is a number, a word or a list of them");
-    EACH_ITEM (item, node->items)
-        if (!is_plain_value(*item, error))
-            return false;
-    return true;
-}
-
-/* A value from --set is a list if it looks like one; otherwise it is taken as it is. */
-static bool override_param(struct params *params, struct pair *param, const char *value)
-{
-    struct document *document = LIST_ADD(params->overrides);
-    char *name = text_format("--set %s", param->key->text);
-    bool valid = document_parse(document, name, *value == '[' ? value : "''", params->error);
-    free(name);
-    if (valid && *value != '[') {
-        struct node *text = document->nodes.items[0];
-        free(text->text);
-        text->text = text_copy(value);
-    }
-    EACH_ITEM (node, document->nodes)
-        (*node)->line = 0;
-    param->value = document->root;
-    return valid;
-}
-
-static void add_value(struct text *text, const struct node *node)
-{
-    text_add(text, "%s", node->kind == NODE_LIST ? "[" : node->text);
-    EACH_ITEM (item, node->items) {
-        text_add(text, "%s", item == node->items.items ? "" : ", ");
-        add_value(text, *item);
-    }
-    text_add(text, "%s", node->kind == NODE_LIST ? "]" : "");
-}
-
-static bool read_params(struct params *params, const struct node *node,
-                        const char *const *overrides, struct config *config)
-{
-    if (!node_is(node, NODE_MAP, "params", params->error))
-        return false;
-    EACH_ITEM (pair, node->pairs) {
-        struct pair *param = LIST_ADD(params->values.pairs);
-        *param = *pair;
-        const char *name = pair->key->text;
-        size_t length = strlen(name);
-        if (strpbrk(name, ".=$"))
-            return node_error(pair->key, params->error,
-                              "a parameter's name has no '.', '=' or '$'; settings go under 'set'");
-        for (const char *const *given = overrides; given && *given; given++)
-            if (strncmp(*given, name, length) == 0 && (*given)[length] == '=' &&
-                !override_param(params, param, *given + length + 1))
-                return false;
-        if (!is_plain_value(param->value, params->error))
-            return false;
-        struct text value = {0};
-        add_value(&value, param->value);
-        *LIST_ADD(config->params) =
-            (struct config_assignment){text_copy(name), text_finish(&value)};
-    }
-    return true;
-}
-
-static bool unknown_param(const struct params *params, const struct node *reference)
-{
-    struct nearest nearest = {.wanted = reference->text + 1};
-    node_error(reference, params->error, "there is no parameter '%.80s'", nearest.wanted);
-    if (strpbrk(nearest.wanted, "+-*/( "))
-        return error_append(params->error, "; a config has no arithmetic");
-    EACH_ITEM (param, params->values.pairs)
-        nearest_offer(&nearest, param->key->text);
-    return nearest_suggest(&nearest, params->error);
-}
-
-/* Replaces each `$name` at or below `place` by the parameter's value. */
-static bool substitute(struct params *params, const struct node **place)
-{
-    if (is_reference(*place)) {
-        const struct node *value = node_get(&params->values, (*place)->text + 1);
-        if (!value)
-            return unknown_param(params, *place);
-        *place = value;
-    }
-    if (++params->nodes_visited > YAML_MAX_NODES)
-        return node_error(*place, params->error,
-                          "past the limit of %d values, counting what parameters stand for",
-                          YAML_MAX_NODES);
-    EACH_ITEM (item, (*place)->items)
-        if (!substitute(params, item))
-            return false;
-    EACH_ITEM (pair, (*place)->pairs)
-        if (!substitute(params, &pair->value))
-            return false;
-    return true;
-}
 
 static bool read_gpu(struct config *config, const struct node *node, struct error *error)
 {
@@ -185,73 +25,73 @@ static bool read_scheduler(struct config *config, const struct node *node, struc
            (policy_find(node->text, error) || node_blame(node, error));
 }
 
-/* `group` is the dotted prefix of nested keys. The values are tried now, while their lines are
- * known. */
-static bool read_set(struct config *config, const struct node *map, const char *group,
-                     struct error *error)
+/* The value is tried now, while its line is known. */
+static bool read_setting(struct config *config, const char *key, const struct pair *pair,
+                         struct error *error)
+{
+    EACH_ITEM (earlier, config->settings)
+        if (strcmp(earlier->name, key) == 0)
+            return node_error(pair->key, error, "'%s' is set twice", key);
+    *LIST_ADD(config->settings) =
+        (struct config_assignment){text_copy(key), text_copy(pair->value->text)};
+    struct settings trial = {0};
+    return node_is(pair->value, NODE_TEXT, key, error) &&
+           (settings_set(&trial, key, pair->value->text, error) || node_blame(pair->key, error));
+}
+
+/* `group.name: value`, or `group: {name: value, ...}`. */
+static bool read_set(struct config *config, const struct node *map, struct error *error)
 {
     bool valid = node_is(map, NODE_MAP, "set", error);
-    for (size_t i = 0; valid && i < map->pairs.count; i++) {
-        const struct pair *pair = &map->pairs.items[i];
-        char *key = text_format("%s%s%s", group, *group ? "." : "", pair->key->text);
-        struct settings trial = {0};
-        if (pair->value->kind == NODE_MAP && !*group) {
-            valid = read_set(config, pair->value, key, error);
-        } else {
-            valid = node_is(pair->value, NODE_TEXT, key, error) &&
-                    (settings_set(&trial, key, pair->value->text, error) ||
-                     node_blame(pair->key, error));
-            *LIST_ADD(config->settings) =
-                (struct config_assignment){text_copy(key), text_copy(pair->value->text)};
+    EACH_ITEM (pair, map->pairs) {
+        if (!pair->value->pairs.count)
+            valid = valid && read_setting(config, pair->key->text, pair, error);
+        EACH_ITEM (inner, pair->value->pairs) {
+            char *key = text_format("%s.%s", pair->key->text, inner->key->text);
+            valid = valid && read_setting(config, key, inner, error);
+            free(key);
         }
-        free(key);
     }
     return valid;
 }
 
-static bool read_root(struct config_reader *reader, const struct node *root, struct params *params,
-                      const char *const *overrides)
+static bool read_root(struct config_reader *reader, const struct node *root)
 {
     static const char *const keys[] = {"format", "description", "gpu",      "scheduler", "set",
                                        "params", "buffers",     "launches", NULL};
     struct config *config = reader->config;
     struct error *error = reader->error;
-    const struct node *node = node_get(root, "format");
-    if (node && strcmp(node->text, "1") != 0)
-        return node_error(node, error, "this version reads only 'format: 1'");
-    if (!node_has_only(root, "a config", keys, error) ||
-        ((node = node_get(root, "params")) && !read_params(params, node, overrides, config)) ||
-        !substitute(params, &root) ||
-        ((node = node_get(root, "description")) &&
-         !node_is(node, NODE_TEXT, "description", error)) ||
-        ((node = node_get(root, "gpu")) && !read_gpu(config, node, error)) ||
-        ((node = node_get(root, "scheduler")) && !read_scheduler(config, node, error)) ||
-        ((node = node_get(root, "set")) && !read_set(config, node, "", error)) ||
-        ((node = node_get(root, "buffers")) && !read_buffers(reader, node)))
+    const struct node *format = node_get(root, "format");
+    if (format && strcmp(format->text, "1") != 0)
+        return node_error(format, error, "this version reads only 'format: 1'");
+    if (!node_has_only(root, "a config", keys, error) || !read_params(reader, root))
         return false;
-    if (!(node = node_get(root, "launches")))
-        return node_error(root, error, "a config needs 'launches'");
-    return read_steps(reader, node);
+    const struct node *description = node_get(root, "description"), *gpu = node_get(root, "gpu");
+    const struct node *scheduler = node_get(root, "scheduler"), *set = node_get(root, "set");
+    const struct node *buffers = node_get(root, "buffers"), *steps = node_get(root, "launches");
+    return (!description || node_is(description, NODE_TEXT, "description", error)) &&
+           (!gpu || read_gpu(config, gpu, error)) &&
+           (!scheduler || read_scheduler(config, scheduler, error)) &&
+           (!set || read_set(config, set, error)) && (!buffers || read_buffers(reader, buffers)) &&
+           (steps ? read_steps(reader, steps)
+                  : node_error(root, error, "a config needs 'launches'"));
 }
 
 struct config *config_read(const char *path, struct config_options options, struct error *error)
 {
     struct config *config = NEW(struct config);
     config->path = text_copy(path);
-    struct config_reader reader = {.config = config, .isa = options.isa, .error = error};
-    struct params params = {.error = error};
+    struct config_reader reader = {config, options, error};
     struct document document;
-    if (!document_load(&document, path, error) ||
-        !read_root(&reader, document.root, &params, options.params)) {
+    if (!document_load(&document, path, error) || !read_root(&reader, document.root)) {
         config_free(config);
         config = NULL;
     }
-    EACH_ITEM (override, params.overrides)
-        document_free(override);
+    EACH_ITEM (param, reader.params)
+        document_free(&param->override);
     EACH_ITEM (module, reader.uncompiled)
         module_free(*module);
-    free(params.overrides.items);
-    free(params.values.pairs.items);
+    free(reader.params.items);
     free(reader.uncompiled.items);
     document_free(&document);
     return config;

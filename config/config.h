@@ -87,14 +87,16 @@ struct config {
 
 struct config_options {
     enum isa_choice isa;
-    /* "NAME=VALUE", to a NULL; or NULL. Names that the config lacks are for the caller to refuse.
-     */
+    /* "NAME=VALUE", to a NULL; or NULL. The caller refuses names that the config lacks. */
     const char *const *params;
 };
 
 /* Paths in the result can be opened as they are. Every kernel that it launches is lifted. */
 struct config *config_read(const char *path, struct config_options options, struct error *error);
 void config_free(struct config *config);
+
+/* `assignment` is "NAME=VALUE". */
+bool config_has_param(const struct config *config, const char *assignment);
 
 /* Applies the config's `set`. */
 bool config_set(const struct config *config, struct settings *settings, struct error *error);

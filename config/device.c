@@ -25,7 +25,7 @@ static bool fill(struct runner *runner, size_t index, const struct contents *con
 {
     const struct config_buffer *buffer = &runner->config->buffers.items[index];
     unsigned size = element_size(buffer->type);
-    void *piece = alloc_zeroed(min_u64(buffer->count + 1, PIECE_ELEMENTS), size);
+    void *piece = alloc_zeroed(min_u64(buffer->count, PIECE_ELEMENTS), size);
     bool written = true;
     for (uint64_t first = 0; written && first < buffer->count; first += PIECE_ELEMENTS) {
         uint64_t count = min_u64(buffer->count - first, PIECE_ELEMENTS);
@@ -40,9 +40,7 @@ static bool fill(struct runner *runner, size_t index, const struct contents *con
 /* A new copy of the bytes, with the buffers' present addresses. */
 static void *resolve(const struct runner *runner, const struct packed *packed)
 {
-    char *bytes = alloc_zeroed(packed->bytes.count + 1, 1);
-    if (packed->bytes.count)
-        memcpy(bytes, packed->bytes.items, packed->bytes.count);
+    char *bytes = alloc_copy(packed->bytes.items, packed->bytes.count);
     EACH_ITEM (pointer, packed->pointers) {
         uint64_t address = runner->addresses[pointer->buffer] + pointer->offset;
         memcpy(bytes + pointer->at, &address, sizeof address);
@@ -143,7 +141,7 @@ static bool prepare(struct runner *runner)
 bool config_run(const struct config *config, struct device *device, uint64_t *addresses,
                 struct error *error)
 {
-    struct runner runner = {config, device, addresses, NEW_ARRAY(void *, config->sources.count + 1),
+    struct runner runner = {config, device, addresses, NEW_ARRAY(void *, config->sources.count),
                             .error = error};
     bool finished =
         prepare(&runner) && run_steps(&runner, config->steps.items, config->steps.count);

@@ -32,7 +32,6 @@ bool config_run(const struct config *config, struct device *device, uint64_t *ad
 void *buffer_fetch(const struct config_buffer *buffer, struct device *device, uint64_t address,
                    struct error *error);
 
-/* Holds a fetched copy against the buffer's `expect`; may sort it. False only for lack of memory.
- */
+/* Holds a fetched copy, which it may sort, against `expect`. False only for lack of memory. */
 bool buffer_check(const struct config_buffer *buffer, void *fetched,
                   struct differences *differences, struct error *error);

@@ -46,6 +46,11 @@ static bool read_flags(struct config_reader *reader, const struct node *node,
             return false;
         add_flag(source, reader->config->path, (*item)->text, strlen((*item)->text));
     }
+    EACH_ITEM (flag, source->nvcc_flags)
+        if (strchr(*flag, '$')) /* nvcc would leave it to a shell */
+            return node_error(node, reader->error,
+                              "%s: a parameter stands for a whole flag, as $tile for -DTILE=16",
+                              *flag);
     return true;
 }
 
@@ -66,7 +71,8 @@ static bool find_source(struct config_reader *reader, const struct node *node, s
         config_source_free(&config->sources.items[--config->sources.count]);
         return true;
     }
-    struct source_options options = {reader->isa, (const char *const *)source->nvcc_flags.items};
+    struct source_options options = {reader->options.isa,
+                                     (const char *const *)source->nvcc_flags.items};
     if (!(source->module = source_open(source->path, options, &source->note, reader->error)))
         return node_blame(kernel, reader->error);
     *LIST_ADD(reader->uncompiled) = NULL;

@@ -5,6 +5,8 @@ front_sources += files(
   'launch.c',
   'npy.c',
   'packing.c',
+  'params.c',
+  'scalars.c',
   'selection.c',
   'signature.c',
   'simulator.c',

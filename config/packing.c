@@ -1,7 +1,6 @@
 /* A launch's arguments and symbols, as the bytes that the kernel sees. */
 #include "config/reader.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -101,14 +100,6 @@ static bool pack_map(struct packer *packer, const struct node *node)
            pack_numbers(packer, pair->value, type);
 }
 
-static bool is_number(const struct node *node)
-{
-    struct number number;
-    struct error ignored;
-    return node->kind == NODE_TEXT &&
-           (isdigit((unsigned char)node->text[0]) || read_number(node, &number, &ignored));
-}
-
 static bool pack_value(struct packer *packer, const struct node *node, enum type bare_type);
 
 static bool pack_struct(struct packer *packer, const struct node *node, enum type bare_type)
@@ -130,7 +121,7 @@ static bool pack_value(struct packer *packer, const struct node *node, enum type
         return pack_struct(packer, node, bare_type);
     if (node->kind == NODE_MAP)
         return pack_map(packer, node);
-    if (!is_number(node))
+    if (!spells_number(node))
         return pack_pointer(packer, node, NULL);
     if (!bare_type)
         return node_error(node, packer->reader->error,

@@ -4,10 +4,18 @@
 #include "config/config.h"
 #include "util/yaml.h"
 
+struct config_param {
+    const char *name;
+    const struct node *value;
+    struct document override; /* holds a value from --set */
+    bool used;
+};
+
 struct config_reader {
     struct config *config;
-    enum isa_choice isa;
+    struct config_options options;
     struct error *error;
+    LIST(struct config_param) params;
     LIST(struct module *) uncompiled; /* for each source, once typed_params has needed it */
 };
 
@@ -17,9 +25,13 @@ bool read_count(const struct node *node, const char *what, uint64_t least, uint6
 bool read_switch(const struct node *node, const char *what, bool *value, struct error *error);
 
 bool read_number(const struct node *node, struct number *number, struct error *error);
+bool spells_number(const struct node *node); /* or begins like one */
 bool read_element(const struct node *node, enum type type, uint64_t *bits, struct error *error);
 bool read_npy(const struct node *node, const char *config_path, struct npy_array *array,
               struct error *error);
+
+/* Reads `params`, and changes the tree to hold their values. */
+bool read_params(struct config_reader *reader, const struct node *root);
 
 bool read_buffers(struct config_reader *reader, const struct node *buffers);
 bool find_buffer(struct config_reader *reader, const struct node *name, size_t *index);

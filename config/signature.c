@@ -82,7 +82,7 @@ struct param *typed_params(struct config_reader *reader, const struct config_lau
 {
     const struct kernel *kernel = launch->kernel;
     size_t count = kernel->params.count;
-    struct param *params = NEW_ARRAY(struct param, count + 1);
+    struct param *params = NEW_ARRAY(struct param, count);
     for (size_t i = 0; i < count; i++)
         params[i] = (struct param){.type = kernel->params.items[i].type,
                                    .size = kernel->params.items[i].size};

@@ -3,18 +3,6 @@
 
 #include "report/table.h"
 
-json_t *report_read(const char *path, struct error *error)
-{
-    json_t *report = json_read(path, error);
-    if (!report || (json_number_at(report, "format") == REPORT_FORMAT &&
-                    json_is_array(json_object_get(report, "launches"))))
-        return report;
-    error_set(error, ERROR_INPUT, "%s is not a report of format %d, as 'warpsim run --json' writes",
-              path, REPORT_FORMAT);
-    json_decref(report);
-    return NULL;
-}
-
 static double group_cycles(const json_t *launches)
 {
     double cycles = 0;
@@ -23,6 +11,19 @@ static double group_cycles(const json_t *launches)
     json_array_foreach (launches, index, launch)
         cycles += json_number_at(launch, "cycles");
     return cycles;
+}
+
+/* Any of these may explain a change better than the kernels do. */
+static void print_differences(FILE *out, const json_t *report, const json_t *old)
+{
+    static const char *const keys[] = {"version", "gpu",    "scheduler", "settings",
+                                       "options", "params", "errors"};
+    size_t different = 0;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (!json_equal(json_object_get(report, keys[i]), json_object_get(old, keys[i])))
+            fprintf(out, "%s%s", different++ ? ", " : "The two reports also differ in: ", keys[i]);
+    if (different)
+        fputc('\n', out);
 }
 
 bool report_against(FILE *out, const json_t *report, const json_t *old, double max_slowdown_pct,
@@ -52,6 +53,7 @@ bool report_against(FILE *out, const json_t *report, const json_t *old, double m
     }
     fputc('\n', out);
     table_print(&table, out, 0);
+    print_differences(out, report, old);
     json_decref(kernels);
     json_decref(old_kernels);
     return compared ||

@@ -16,6 +16,15 @@ char *varied_format(const json_t *varied)
     return text_finish(&text);
 }
 
+char *run_label(const json_t *run)
+{
+    char *values = varied_format(json_object_get(run, "varied"));
+    char *label = text_format("%s, %s%s%s", json_text_at(run, "workload"),
+                              json_text_at(run, "scheduler"), *values ? ", " : "", values);
+    free(values);
+    return label;
+}
+
 /* A table that begins with a column for each varied key. `align` is for the others, and `more`
  * adds some that align right. */
 static struct table table_begin(const json_t *comparison, const char *align, size_t more)

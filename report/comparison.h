@@ -11,3 +11,6 @@ void comparison_csv(FILE *out, const json_t *comparison);
 
 /* {"block": "128", "gpu": "h100"} as "block=128 gpu=h100", in a new string. */
 char *varied_format(const json_t *varied);
+
+/* What tells a run from the others of a comparison, in a new string. */
+char *run_label(const json_t *run);

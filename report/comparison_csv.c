@@ -1,6 +1,4 @@
 /* A comparison as one table: a row for each run, each of its kernels, and each mean. */
-#include <string.h>
-
 #include "report/comparison.h"
 #include "report/csv.h"
 #include "util/alloc.h"
@@ -33,16 +31,12 @@ static char after_stall(int reason)
 static void put_row(FILE *out, const char *kind, const json_t *entry, const json_t *figures,
                     const json_t *speedup)
 {
-    json_t *varied = json_object_get(entry, "varied"), *value;
     put_text(out, kind);
     put_text(out, json_text_at(entry, "workload"));
     put_text(out, json_text_at(figures, "kernel"));
-    put_text(out, json_text_at(json_object_get(varied, "gpu") ? varied : entry, "gpu"));
+    put_text(out, json_text_at(entry, "gpu"));
     put_text(out, json_text_at(entry, "scheduler"));
-    const char *key;
-    json_object_foreach (varied, key, value)
-        if (strcmp(key, "gpu") != 0)
-            put_text(out, json_string_value(value));
+    csv_varied_values(out, entry);
     put_number(out, speedup, ',');
     for (size_t i = 0; i < COUNT_OF(figure_keys); i++)
         put_number(out, json_object_get(figures, figure_keys[i]), ',');
@@ -54,12 +48,8 @@ static void put_row(FILE *out, const char *kind, const json_t *entry, const json
 
 static void put_headings(FILE *out, const json_t *comparison)
 {
-    const char *key;
-    json_t *values;
     fputs("row,workload,kernel,gpu,scheduler,", out);
-    json_object_foreach (json_object_get(comparison, "varied"), key, values)
-        if (strcmp(key, "gpu") != 0)
-            put_text(out, key);
+    csv_varied_headings(out, comparison);
     put_text(out, "speedup");
     for (size_t i = 0; i < COUNT_OF(figure_keys); i++)
         put_text(out, figure_keys[i]);

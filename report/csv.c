@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/alloc.h"
+
 static bool is_formula(const char *text)
 {
     char *after_number;
@@ -24,4 +26,23 @@ void csv_cell(FILE *out, const char *text, char after)
         fputc(*text, out);
     }
     fprintf(out, "%s%c", quote, after);
+}
+
+void csv_varied_headings(FILE *out, const json_t *entry)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(entry, "varied"), key, value) {
+        char *heading = text_format("varied.%s", key);
+        csv_cell(out, heading, ',');
+        free(heading);
+    }
+}
+
+void csv_varied_values(FILE *out, const json_t *entry)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(entry, "varied"), key, value)
+        csv_cell(out, json_string_value(value), ',');
 }

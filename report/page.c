@@ -3,29 +3,15 @@
 
 #include <string.h>
 
-#include "util/text.h"
-
 /* Embedded by the build. The library is empty where its package was absent. */
 extern const char page_head[], page_library[], page_script[];
 
-char *run_label(const json_t *run)
-{
-    struct text label = {0};
-    text_add(&label, "%s, %s", json_text_at(run, "workload"), json_text_at(run, "scheduler"));
-    const char *key;
-    json_t *value;
-    json_object_foreach (json_object_get(run, "varied"), key, value)
-        text_add(&label, ", %s=%s", key, json_string_value(value));
-    return text_finish(&label);
-}
-
 bool page_available(struct error *error)
 {
-    return *page_library ||
-           error_set(
-               error, ERROR_INPUT,
-               "--html needs the plotting library D3, which was absent when warpsim was built. "
-               "Install the package node-d3, run 'meson setup --reconfigure', and build again");
+    static const char ABSENT[] =
+        "--html needs the plotting library D3, which was absent when warpsim was built. Install "
+        "the package node-d3, run 'meson setup --reconfigure', and build again";
+    return *page_library || error_set(error, ERROR_INPUT, "%s", ABSENT);
 }
 
 /* Gives a profile its largest launch, which is the last to have figures. */
@@ -72,8 +58,7 @@ static json_t *page_data(const json_t *runs, const json_t *comparison)
     return data;
 }
 
-/* In JSON these characters occur only inside strings. Escaped, no name can end the script element.
- */
+/* These occur only inside JSON's strings. Escaped, no name can end the script element. */
 static int write_inert(const char *bytes, size_t size, void *out)
 {
     for (size_t i = 0; i < size; i++)

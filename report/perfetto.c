@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "report/comparison.h"
 #include "util/bits.h"
 
 struct tracer {

@@ -74,7 +74,7 @@ static json_t *source_rows(json_t *lines, size_t file, const json_t *slots, cons
     json_object_foreach (lines, number, text)
         json_object_set_new(index_of_line, number,
                             json_integer((json_int_t)json_object_size(index_of_line)));
-    struct sums *by_line = NEW_ARRAY(struct sums, json_object_size(lines) + 1);
+    struct sums *by_line = NEW_ARRAY(struct sums, json_object_size(lines));
     bool ran = false;
     for (size_t i = 0; i < json_array_size(slots); i++) {
         const json_t *slot = json_array_get(slots, i);
@@ -128,7 +128,7 @@ static json_t *listings_to_json(const json_t *code, const struct sums *sums, con
 static json_t *profile_to_json(const json_t *report, const char *id, const json_t *code)
 {
     size_t slots = json_array_size(json_object_get(code, "slots")), index;
-    struct sums *sums = NEW_ARRAY(struct sums, slots + 1);
+    struct sums *sums = NEW_ARRAY(struct sums, slots);
     json_t *launches = json_array(), *launch;
     json_array_foreach (json_object_get(report, "launches"), index, launch) {
         if (strcmp(json_text_at(json_object_get(launch, "detail"), "code_id"), id) != 0)

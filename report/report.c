@@ -188,3 +188,15 @@ json_t *report_create(const char *workload, const struct settings *settings, con
                      options, "total", launches_total(launches), "launches", launches, "settings",
                      settings_to_json(settings));
 }
+
+json_t *report_read(const char *path, struct error *error)
+{
+    json_t *report = json_read(path, error);
+    if (!report || (json_number_at(report, "format") == REPORT_FORMAT &&
+                    json_is_array(json_object_get(report, "launches"))))
+        return report;
+    error_set(error, ERROR_INPUT, "%s is not a report of format %d, as 'warpsim run --json' writes",
+              path, REPORT_FORMAT);
+    json_decref(report);
+    return NULL;
+}

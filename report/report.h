@@ -28,12 +28,12 @@ json_t *report_create(const char *workload, const struct settings *settings, con
 /* Each launch in full when there are few, and otherwise each kernel's total. */
 void report_print(FILE *out, const json_t *report);
 
-/* The reasons of a launch or a total, largest first, as shares of all warp-cycles. Returns how
- * many. */
 struct stall_share {
     enum stall reason;
-    double percent;
+    double percent; /* of all warp-cycles */
 };
+
+/* The reasons of a launch or a total, largest first. Returns how many. */
 size_t stalls_ranked(const json_t *figures, struct stall_share shares[STALL_COUNT]);
 
 /* Refuses a file that is not a report of this format. */

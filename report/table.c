@@ -5,8 +5,6 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { MAX_COLUMNS = 32 };
-
 void table_add(struct table *table, const char *format, ...)
 {
     va_list args;
@@ -33,8 +31,8 @@ static int width_of(const char *text)
 
 void table_print(struct table *table, FILE *out, int indent)
 {
-    size_t columns = strnlen(table->align, MAX_COLUMNS);
-    int widths[MAX_COLUMNS] = {0}, owed = indent;
+    size_t columns = strlen(table->align);
+    int *widths = NEW_ARRAY(int, columns), owed = indent;
     for (size_t i = 0; i < table->cells.count; i++)
         if (width_of(table->cells.items[i]) > widths[i % columns])
             widths[i % columns] = width_of(table->cells.items[i]);
@@ -55,6 +53,7 @@ void table_print(struct table *table, FILE *out, int indent)
         }
         free(cell);
     }
+    free(widths);
     free(table->cells.items);
     *table = (struct table){.align = table->align};
 }

@@ -4,11 +4,7 @@
 
 #include "report/detail.h"
 
-/* What tells a run from the others of a comparison, in a new string. */
-char *run_label(const json_t *run);
-
-/* For each code, in order of first launch, its lines with their figures summed over its launches.
- */
+/* For each code, in order of first launch, its lines and their figures over all its launches. */
 json_t *report_profiles(const json_t *report);
 
 void annotate_print(FILE *out, const json_t *profiles);

@@ -7,13 +7,11 @@
 
 static void write_launch(FILE *out, const json_t *run, const json_t *launch, size_t number)
 {
-    const char *rows = json_text_at(json_object_get(launch, "detail"), "warps"), *key;
+    const char *rows = json_text_at(json_object_get(launch, "detail"), "warps");
     for (const char *end; (end = strchr(rows, '\n')); rows = end + 1) {
         csv_cell(out, json_text_at(run, "workload"), ',');
         csv_cell(out, json_text_at(run, "scheduler"), ',');
-        json_t *value;
-        json_object_foreach (json_object_get(run, "varied"), key, value)
-            csv_cell(out, json_string_value(value), ',');
+        csv_varied_values(out, run);
         fprintf(out, "%zu,", number);
         csv_cell(out, json_text_at(launch, "kernel"), ',');
         fwrite(rows, 1, end + 1 - rows, out);
@@ -23,13 +21,7 @@ static void write_launch(FILE *out, const json_t *run, const json_t *launch, siz
 void warps_csv_write(FILE *out, const json_t *runs)
 {
     fputs("workload,scheduler,", out);
-    const char *key;
-    json_t *value;
-    json_object_foreach (json_object_get(json_array_get(runs, 0), "varied"), key, value) {
-        char *heading = text_format("varied.%s", key); /* a parameter may be named `block` too */
-        csv_cell(out, heading, ',');
-        free(heading);
-    }
+    csv_varied_headings(out, json_array_get(runs, 0));
     fputs("launch,kernel," WARP_COLUMNS, out);
     for (int reason = 0; reason < STALL_COUNT; reason++)
         fprintf(out, ",%s", stall_table[reason].name);

@@ -1,9 +1,9 @@
 #include "util/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,24 +63,44 @@ static bool cannot_write(struct output *output, struct error *error)
     return false;
 }
 
+/* The standard stream that already writes to this file, as to /dev/stdout; or NULL. */
+static FILE *stream_into(const struct stat *file)
+{
+    FILE *const streams[] = {stdout, stderr};
+    struct stat open;
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        if (fstat(fileno(streams[i]), &open) == 0 && open.st_dev == file->st_dev &&
+            open.st_ino == file->st_ino)
+            return streams[i];
+    return NULL;
+}
+
+/* The name is random, since the nodes of a cluster share folders but not process numbers. */
+static FILE *open_temporary(struct output *output)
+{
+    unsigned number = 0;
+    if (getrandom(&number, sizeof number, 0) < 0)
+        return NULL;
+    output->temporary = text_format("%s.%08x.partial", output->path, number);
+    return fopen(output->temporary, "wbxe");
+}
+
 bool output_open(struct output *output, const char *path, struct error *error)
 {
     if (strcmp(path, "-") == 0) {
         *output = (struct output){.stream = stdout, .path = text_copy("standard output")};
         return true;
     }
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        *output = (struct output){.path = text_copy(path), .stream = fopen(path, "wbe")};
-        return output->stream || cannot_write(output, error);
-    }
     /* Through a symbolic link, it is the file that is replaced and not the link. */
-    char *resolved = realpath(path, NULL);
-    *output = (struct output){.path = resolved ? resolved : text_copy(path)};
-    output->temporary = text_format("%s.%d.partial", output->path, (int)gettid());
-    output->stream = fopen(output->temporary, "wbe");
-    if (output->stream && exists)
+    *output = (struct output){.path = realpath(path, NULL) ?: text_copy(path)};
+    struct stat old;
+    if (stat(path, &old) != 0)
+        output->stream = open_temporary(output);
+    else if (!S_ISREG(old.st_mode))
+        output->stream = fopen(path, "wbe");
+    else if (stream_into(&old))
+        output->stream = stream_into(&old);
+    else if (access(path, W_OK) == 0 && (output->stream = open_temporary(output)))
         fchmod(fileno(output->stream), old.st_mode);
     return output->stream || cannot_write(output, error);
 }
@@ -98,7 +118,7 @@ bool output_commit(struct output *output, struct error *error)
 
 void output_discard(struct output *output)
 {
-    if (output->stream && output->stream != stdout)
+    if (output->stream && output->stream != stdout && output->stream != stderr)
         fclose(output->stream);
     if (output->temporary)
         unlink(output->temporary);
@@ -136,6 +156,18 @@ char *path_beside(const char *file, const char *path)
     return text_format("%.*s/%s", (int)(slash - file), file, path);
 }
 
+char *path_resolved(const char *path)
+{
+    char *whole = realpath(path, NULL);
+    if (whole)
+        return whole;
+    char *parent = path_beside(path, "."), *folder = realpath(parent, NULL);
+    whole = folder ? text_format("%s/%s", folder, basename(path)) : text_copy(path);
+    free(folder);
+    free(parent);
+    return whole;
+}
+
 bool path_has_suffix(const char *path, const char *suffix)
 {
     size_t length = strlen(path), tail = strlen(suffix);
@@ -167,11 +199,11 @@ char *folder_temporary(struct error *error)
 {
     const char *parent = getenv("TMPDIR");
     char *path = text_format("%s/warpsim-XXXXXX", parent && *parent ? parent : P_tmpdir);
-    if (mkdtemp(path))
-        return path;
-    error_set(error, ERROR_SYSTEM, "cannot create %s: %s", path, strerror(errno));
+    char *folder = mkdtemp(path) ? realpath(path, NULL) : NULL;
+    if (!folder)
+        error_set(error, ERROR_SYSTEM, "cannot create %s: %s", path, strerror(errno));
     free(path);
-    return NULL;
+    return folder;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)

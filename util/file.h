@@ -13,7 +13,7 @@ char *file_read(const char *path, size_t limit, size_t *size, struct error *erro
 char *file_read_text(const char *path, size_t limit, struct error *error);
 
 /* Writes go to a temporary file beside `path`, which replaces it on commit. The path "-" is
- * standard output; a device or pipe is written directly. */
+ * standard output; a device, a pipe or a standard stream's file is written directly. */
 struct output {
     FILE *stream;
     char *path, *temporary;
@@ -30,11 +30,12 @@ bool file_writable(const char *path, struct error *error);
 
 /* `path` as seen from the folder that holds `file`. */
 char *path_beside(const char *file, const char *path);
+char *path_resolved(const char *path); /* absolute and without links, even before it exists */
 bool path_has_suffix(const char *path, const char *suffix); /* in any letter case */
 
 /* Whether a source file belongs to the Toolkit, the system or a package, and not to the user. */
 bool path_is_library_header(const char *path);
 
 bool folder_create(const char *path, struct error *error); /* with its parents */
-char *folder_temporary(struct error *error);
-void folder_remove(const char *path); /* with everything in it */
+char *folder_temporary(struct error *error);               /* an absolute path */
+void folder_remove(const char *path);                      /* with everything in it */

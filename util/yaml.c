@@ -1,5 +1,6 @@
 #include "util/yaml.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 #include <yaml.h>
@@ -7,6 +8,8 @@
 #include "util/bits.h"
 #include "util/file.h"
 #include "util/names.h"
+
+enum { LONGEST_QUOTED = 120 }; /* of a line with a mistake */
 
 struct anchor {
     char *name;
@@ -59,7 +62,10 @@ static bool syntax_error(const struct reader *reader)
         error_append(reader->error, " %s from line %zu", parser->context,
                      parser->context_mark.line + 1);
     const char *start = line_start(reader->text, line);
-    if (memchr(start, '\t', strspn(start, " \t")))
+    size_t indent = strspn(start, " \t"), length = strcspn(start + indent, "\r\n");
+    if (length && length <= LONGEST_QUOTED && parser->error != YAML_READER_ERROR)
+        error_append(reader->error, ", in '%.*s'", (int)length, start + indent);
+    if (memchr(start, '\t', indent))
         error_append(reader->error, "; YAML is indented with spaces, not tabs");
     if (strstr(reader->text, "\xc2\xa0"))
         error_append(reader->error,
@@ -80,7 +86,7 @@ static struct node *new_node(struct reader *reader, int kind, const char *text)
                           .file = reader->document->name,
                           .line = reader->event.start_mark.line + 1,
                           .text = text_copy(text),
-                          .weight = 1};
+                          .weight = text_weight(text)};
     return node;
 }
 
@@ -126,22 +132,33 @@ static bool keys_are_distinct(const struct node *map, struct error *error)
     return distinct;
 }
 
-/* `<<: *other` brings in the keys of another map that this one lacks. */
+static bool few_enough_keys(const struct node *map, size_t count, struct error *error)
+{
+    return count <= YAML_MAX_KEYS ||
+           node_error(map, error, "past the limit of %d keys in a map", YAML_MAX_KEYS);
+}
+
+/* `<<: *other` or `<<: [*one, *other]` brings in the keys of those maps that this one lacks. */
 static bool merge(struct node *map, const struct node *other, struct error *error)
 {
+    EACH_ITEM (one, other->items)
+        if (!merge(map, *one, error))
+            return false;
+    if (other->kind == NODE_LIST)
+        return true;
     if (!node_is(other, NODE_MAP, "what << merges", error))
         return false;
     EACH_ITEM (pair, other->pairs)
         if (!node_get(map, pair->key->text))
             *LIST_ADD(map->pairs) = *pair;
-    return true;
+    return few_enough_keys(map, map->pairs.count, error);
 }
 
 /* Turns the children, which alternate between keys and values, into pairs. */
 static bool finish_map(struct node *map, struct error *error)
 {
-    if (map->items.count / 2 > YAML_MAX_KEYS)
-        return node_error(map, error, "past the limit of %d keys in a map", YAML_MAX_KEYS);
+    if (!few_enough_keys(map, map->items.count / 2, error))
+        return false;
     const struct node *merged = NULL;
     for (size_t i = 0; i + 1 < map->items.count; i += 2) {
         struct pair pair = {map->items.items[i], map->items.items[i + 1]};
@@ -275,8 +292,25 @@ bool node_is(const struct node *node, int kind, const char *what, struct error *
     static const char *const kinds[] = {"a single value", "a list", "a map of keys and values"};
     if (node->kind == NODE_TEXT && !*node->text)
         return kind != NODE_TEXT || node_error(node, error, "%s needs a value", what);
-    return (int)node->kind == kind ||
+    bool is_null = strcmp(node->text, "null") == 0 || strcmp(node->text, "~") == 0;
+    return (int)node->kind == kind || is_null ||
            node_error(node, error, "%s must be %s, not %s", what, kinds[kind], kinds[node->kind]);
+}
+
+static bool unknown_key(const struct node *key, const char *what, const char *const *keys,
+                        struct error *error)
+{
+    node_error(key, error, "%s has no key '%.80s'", what, key->text);
+    if (isdigit((unsigned char)*key->text))
+        return error_append(error, "; between braces a comma ends a value, even within a number");
+    if (strpbrk(key->text, ":="))
+        return error_append(error, "; a key ends with a colon and a space");
+    struct nearest nearest = {.wanted = key->text};
+    for (size_t i = 0; keys[i]; i++)
+        nearest_offer(&nearest, keys[i]);
+    for (size_t i = 0; keys[i] && !nearest.best; i++)
+        error_append(error, "%s%s", i ? ", " : "; its keys are ", keys[i]);
+    return nearest_suggest(&nearest, error);
 }
 
 bool node_has_only(const struct node *map, const char *what, const char *const *keys,
@@ -285,18 +319,11 @@ bool node_has_only(const struct node *map, const char *what, const char *const *
     if (!node_is(map, NODE_MAP, what, error))
         return false;
     EACH_ITEM (pair, map->pairs) {
-        struct nearest nearest = {.wanted = pair->key->text};
         const char *const *key = keys;
-        while (*key && strcmp(*key, nearest.wanted) != 0)
+        while (*key && strcmp(*key, pair->key->text) != 0)
             key++;
-        if (*key)
-            continue;
-        node_error(pair->key, error, "%s has no key '%.80s'", what, nearest.wanted);
-        for (key = keys; *key; key++)
-            nearest_offer(&nearest, *key);
-        for (key = keys; *key && !nearest.best; key++)
-            error_append(error, "%s%s", key == keys ? "; its keys are " : ", ", *key);
-        return nearest_suggest(&nearest, error);
+        if (!*key)
+            return unknown_key(pair->key, what, keys, error);
     }
     return true;
 }

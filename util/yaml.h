@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 #include "util/alloc.h"
 #include "util/error.h"
@@ -12,6 +13,12 @@ enum {
     YAML_MAX_NODES = 1 << 20, /* with every alias written out */
     YAML_MAX_KEYS = 4096,     /* in one map; also anchors and aliases in one file */
 };
+
+/* How many values a text counts as, so that copies of a long one are bounded too. */
+static inline size_t text_weight(const char *text)
+{
+    return 1 + strlen(text) / 64;
+}
 
 struct node;
 struct pair {
@@ -49,8 +56,7 @@ __attribute__((format(printf, 3, 4))) bool node_error(const struct node *node, s
                                                       const char *format, ...);
 bool node_blame(const struct node *node, struct error *error);
 
-/* Refuses a node of another kind; a missing value passes as an empty list or map. `what` names it.
- */
+/* Refuses a node of another kind, by the name `what`. Nothing, or null, is an empty list or map. */
 bool node_is(const struct node *node, int kind, const char *what, struct error *error);
 
 /* Refuses anything but a map whose keys are among `keys`, which NULL ends. */

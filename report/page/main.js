@@ -133,7 +133,7 @@ function showHeading() {
   body.append("p").text(`Simulated by warpsim ${data.version}, under ${policies || "no policy"}.`);
   const problems = [
     ...(data.failures || []).map((run) => `${run.workload}, ${variantLabel(run)}: ${run.error}`),
-    ...data.runs.flatMap((run) => [run.error || [], run.errors || []].flat()),
+    ...data.runs.flatMap((run) => run.errors),
     ...data.runs.flatMap((run) => Object.entries(run.unexpected || {}).map((pair) => pair.join(": "))),
   ];
   for (const problem of problems) body.append("p").classed("problem", true).text(problem);
@@ -141,7 +141,7 @@ function showHeading() {
 
 function showSpeedups() {
   const [whole, byKernel] = [workloadPanels(), kernelPanels()];
-  const caption = `The cycles under ${baselineLabel()}, divided by each run's. The scale is logarithmic.`;
+  const caption = `The time under ${baselineLabel()}, divided by each run's. The scale is logarithmic.`;
   if (whole.length) addFigure(body, "speedups", "Speed-ups", caption, speedupFigure(whole));
   if (byKernel.length > whole.length)
     addFigure(body, "kernel-speedups", "Speed-ups of each kernel", caption, speedupFigure(byKernel));

@@ -7,6 +7,7 @@
 
 #include "config/npy.h"
 #include "util/file.h"
+#include "util/process.h"
 
 static const char KERNELS[] = "kernel square(out: ptr, n: u32)\n"
                               "    setp.ge.u32 outside, %tid.x, n\n"
@@ -155,7 +156,8 @@ START_TEST(a_fault_is_located_and_earlier_launches_are_reported)
     assert_contains(run.err, "thread (4,");
     assert_contains(run.err, "'out'");
     ck_assert_uint_eq(json_array_size(run.launches), 1);
-    assert_contains(json_text_at(run.report, "error"), "k.kir:5");
+    assert_contains(json_string_value(json_array_get(json_object_get(run.report, "errors"), 0)),
+                    "k.kir:5");
     ck_assert(!exists("out.npy"));
     outcome_free(&run);
 }
@@ -206,6 +208,7 @@ START_TEST(a_slowdown_past_the_limit_fails)
                       cases[i].limit);
         assert_status(run, cases[i].status);
         ck_assert(!strstr(run.out, "SLOWER") == !cases[i].status);
+        ck_assert(!strstr(run.out, "also differ in: settings") == !i);
     }
     outcome_free(&run);
     run = WARPSIM("run", config, "--against",
@@ -262,6 +265,9 @@ static const char *const refusals[][3] = {
     {"--launches", "3-1", "rising ranges"},
     {"--max-slowdown", "5", "needs --against"},
     {"--json", "/absent/report.json", "cannot write /absent/report.json"},
+    {"--json", "c.yaml", "named like a config or a kernel"},
+    {"--trace", "k.kir", "named like a config or a kernel"},
+    {"--trace=same", "--warps-csv=./same", "both name 'same'"},
     {"second.yaml", NULL, "one config file"},
 };
 
@@ -271,6 +277,7 @@ START_TEST(bad_usage_is_status_2_and_writes_nothing)
     assert_status(run, 2);
     assert_contains(run.err, refusals[_i][2]);
     ck_assert(!run.report && !exists("out.npy"));
+    ck_assert_str_eq(run.out, "");
     DIR *folder = opendir(scratch_path(""));
     for (const struct dirent *entry; (entry = readdir(folder));)
         ck_assert(!path_has_suffix(entry->d_name, ".partial"));
@@ -285,6 +292,50 @@ START_TEST(a_full_disk_is_an_error)
     assert_status(run, 2);
     assert_contains(run.err, "No space left");
     outcome_free(&run);
+}
+END_TEST
+
+START_TEST(a_kernel_in_place_of_a_config_is_explained)
+{
+    struct outcome run = WARPSIM("run", scratch_file("k.kir", KERNELS));
+    assert_status(run, 2);
+    assert_contains(run.err, "k.kir is a kernel; give a config");
+    outcome_free(&run);
+}
+END_TEST
+
+START_TEST(a_policy_set_on_the_command_line_wins_over_the_configs)
+{
+    char *config = text_format("scheduler: lrf\n%s", CONFIG);
+    struct outcome run = WARPSIM("run", config_file(config), "--set", "sm.policy=fair");
+    ck_assert_str_eq(json_text_at(run.report, "scheduler"), "fair");
+    outcome_free(&run);
+    free(config);
+}
+END_TEST
+
+/* A shell's redirections, and what each must leave in a log that began with "old". */
+static const char *const redirections[][2] = {
+    {"--json /dev/stdout >>\"$2\"", "\"warp_instructions\""},
+    {">&- 2>>\"$2\"; test $? = 2", "cannot write standard output"},
+    {">/dev/full 2>>\"$2\"; test $? = 2", "cannot write standard output"},
+};
+
+START_TEST(redirected_streams_lose_nothing)
+{
+    struct error error;
+    char *script = text_format("\"$0\" run \"$1\" %s", redirections[_i][0]);
+    const char *log = scratch_file("log", "old");
+    char *printed = process_output(
+        (const char *[]){"sh", "-c", script, built("warpsim"), config_file(CONFIG), log, NULL},
+        NULL, &error);
+    assert_ok(printed, error);
+    char *logged = file_read(log, SIZE_MAX, NULL, &error);
+    ck_assert_mem_eq(logged, "old", 3);
+    assert_contains(logged, redirections[_i][1]);
+    free(logged);
+    free(printed);
+    free(script);
 }
 END_TEST
 
@@ -303,4 +354,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, compare_takes_a_list_and_several_configs);
     tcase_add_loop_test(tests, bad_usage_is_status_2_and_writes_nothing, 0, COUNT_OF(refusals));
     tcase_add_test(tests, a_full_disk_is_an_error);
+    tcase_add_test(tests, a_kernel_in_place_of_a_config_is_explained);
+    tcase_add_test(tests, a_policy_set_on_the_command_line_wins_over_the_configs);
+    tcase_add_loop_test(tests, redirected_streams_lose_nothing, 0, COUNT_OF(redirections));
 }

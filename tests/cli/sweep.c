@@ -19,8 +19,8 @@ START_TEST(runs_the_product_in_order_whatever_the_jobs)
     const char *a = counting_config("a.yaml"), *b = counting_config("b.yaml");
     struct outcome sweeps[2];
     for (int i = 0; i < 2; i++)
-        sweeps[i] = WARPSIM("compare", a, b, "--scheduler=rr,gto", "--vary", "block=[8, 4], 64",
-                            "--vary=sm.count=1,2,3", i ? "-j3" : "-j1");
+        sweeps[i] = WARPSIM("compare", a, b, "--scheduler=rr", "--scheduler=gto", "--vary",
+                            "block=[8, 4], 64", "--vary=sm.count=1,2,3", i ? "-j3" : "-j1");
     assert_status(sweeps[0], 0);
     ck_assert(json_equal(sweeps[0].report, sweeps[1].report));
     ck_assert_uint_eq(count_of(sweeps, "runs"), 24);
@@ -80,11 +80,13 @@ START_TEST(names_stay_text_in_the_csv)
                                    "--vary=gpu=teaching", "--csv=-");
     assert_status(sweep, 0);
     ck_assert_ptr_eq(
-        strstr(sweep.out, "row,workload,kernel,gpu,scheduler,n,speedup,launches,cycles,"),
+        strstr(sweep.out,
+               "row,workload,kernel,gpu,scheduler,varied.n,varied.gpu,speedup,launches,cycles,"),
         sweep.out);
-    assert_contains(sweep.out, "\nworkload,\"'=1+\"\"a\"\",b.yaml\",,teaching,rr,2,3,2,12,");
-    assert_contains(sweep.out, ",add,teaching,rr,2,4,1,8,");
-    assert_contains(sweep.out, "\nkernel_mean,,,teaching,rr,2,2,");
+    assert_contains(sweep.out,
+                    "\nworkload,\"'=1+\"\"a\"\",b.yaml\",,teaching,rr,2,teaching,3,2,12,");
+    assert_contains(sweep.out, ",add,teaching,rr,2,teaching,4,1,8,");
+    assert_contains(sweep.out, "\nkernel_mean,,,,rr,2,teaching,2,");
     outcome_free(&sweep);
 }
 END_TEST
@@ -208,6 +210,8 @@ static const char *const refusals[][2] = {
     {"--vary=sm.policy=rr,gto", "list the policies in --scheduler"},
     {"--baseline=n=3", "no --vary gives n the value 3"},
     {"--csv=/absent/a.csv", "cannot write /absent/a.csv"},
+    {"--depends=data", "--depends needs --out"},
+    {"--csv=b.yaml", "named like a config"},
     {"--out=/dev/null/kept", "cannot create /dev/null/kept"},
 };
 
@@ -217,6 +221,16 @@ START_TEST(bad_input_is_refused_before_any_run)
     assert_status(sweep, 2);
     assert_contains(sweep.err, refusals[_i][1]);
     ck_assert_str_eq(sweep.out, "");
+    outcome_free(&sweep);
+}
+END_TEST
+
+START_TEST(a_workload_cannot_count_twice)
+{
+    const char *config = counting_config("a.yaml");
+    struct outcome sweep = WARPSIM("compare", config, config);
+    assert_status(sweep, 2);
+    assert_contains(sweep.err, "a.yaml is named twice");
     outcome_free(&sweep);
 }
 END_TEST
@@ -232,4 +246,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_change_to_any_input_makes_a_new_run);
     tcase_add_test(tests, a_change_to_a_program_makes_a_new_run);
     tcase_add_loop_test(tests, bad_input_is_refused_before_any_run, 0, (int)COUNT_OF(refusals));
+    tcase_add_test(tests, a_workload_cannot_count_twice);
 }

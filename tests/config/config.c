@@ -44,6 +44,16 @@ START_TEST(parameters_stand_for_values_and_can_be_overridden)
 }
 END_TEST
 
+START_TEST(setting_a_parameter_that_nothing_uses_is_refused)
+{
+    struct error error;
+    const char *path = config_file("params: {n: 1}\nlaunches: []");
+    struct config_options options = {.params = (const char *[]){"n=2", NULL}};
+    ck_assert(!config_read(path, options, &error));
+    assert_contains(error.message, "never uses $n");
+}
+END_TEST
+
 START_TEST(threads_round_up_to_whole_blocks)
 {
     struct error error;
@@ -157,6 +167,10 @@ static const char *const refusals[][2] = {
     {"\ngpu: h1000", "c.yaml:2: the GPU 'h1000' is neither"},
     {"scheduler: lfr", "did you mean 'lrf'?"},
     {"set: {sm: {cont: 1}}", "did you mean 'sm.count'?"},
+    {"set: {sm.count: 1, sm: {count: 2}}", "'sm.count' is set twice"},
+    {BUFFER("type: u8, count: 1,000"), "a comma ends a value"},
+    {BUFFER("type: u8, count=4"), "a key ends with a colon and a space"},
+    {STEP("kernel: k.cu, block: 1, grid: 1, nvcc: -DTILE=$tile"), "stands for a whole flag"},
     {"params: {size: 1}\ngpu: $sise",
      "c.yaml:2: there is no parameter 'sise'; did you mean 'size'?"},
     {"params: {n: 1}\ngpu: $n*2", "no arithmetic"},
@@ -205,6 +219,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, parameters_stand_for_values_and_can_be_overridden);
+    tcase_add_test(tests, setting_a_parameter_that_nothing_uses_is_refused);
     tcase_add_test(tests, threads_round_up_to_whole_blocks);
     tcase_add_test(tests, structs_are_laid_out_as_in_c);
     tcase_add_test(tests, symbols_are_set_before_each_launch);

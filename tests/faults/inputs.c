@@ -6,12 +6,16 @@
 #include "util/file.h"
 #include "util/text.h"
 
+enum { MOST_MEMORY = 1 << 30 };
+
 #define LAUNCH(kernel, rest) "{kernel: " kernel ", block: 64, " rest "}"
 #define ONE_LAUNCH(kernel, rest) "launches: [" LAUNCH(kernel, rest) "]\n"
 #define NOTHING_TO_DO ONE_LAUNCH("k.kir", "grid: 1")
-#define TEN(x) "[" x "," x "," x "," x "," x "," x "," x "," x "," x "," x "]\n"
+#define TENFOLD(key, x) \
+#key ": &" #key " [" x "," x "," x "," x "," x "," x "," x "," x "," x "," x "]\n"
 
-/* A file is its head, then `repeats` times its body, and then zeros up to `size`. */
+/* A file is its head, then `repeats` times its body with a number for %u, and then zeros up to
+ * `size`. */
 static const struct {
     const char *config, *message, *file, *head, *body;
     unsigned repeats;
@@ -19,9 +23,10 @@ static const struct {
 } limits[] = {
     {"", "limit of 16777216 bytes", "c.yaml", .size = (16 << 20) + 1},
     {"", "limit of 32 levels", "c.yaml", "", "[", 100000},
-    {"a: &a " TEN("1") "b: &b " TEN("*a") "c: &c " TEN("*b") "d: &d " TEN("*c") "e: &e " TEN(
-         "*d") "f: &f " TEN("*e") "g: " TEN("*f"),
-     "aliases"},
+    {TENFOLD(a, "1") TENFOLD(b, "*a") TENFOLD(c, "*b") TENFOLD(d, "*c") TENFOLD(e, "*d")
+         TENFOLD(f, "*e") TENFOLD(g, "*f"),
+     "counting what aliases stand for"},
+    {"", "4096 keys", "c.yaml", "", "key%u: 1\n", 4097},
     {"", "4096", "c.yaml", "a: &a 1\nb:\n", "- *a\n", 4097},
     {NOTHING_TO_DO, "limit of 16777216 bytes", "k.kir", .size = (16 << 20) + 1},
     {NOTHING_TO_DO, "262144", "k.kir", "kernel k()\n", "nop\n", 262145},
@@ -44,13 +49,16 @@ START_TEST(input_past_a_limit_is_refused)
         struct text text = {0};
         text_add(&text, "%s", limits[_i].head ? limits[_i].head : "#");
         for (unsigned i = 0; i < limits[_i].repeats; i++)
-            text_add(&text, "%s", limits[_i].body);
+            text_add(&text, limits[_i].body, i);
         const char *path = scratch_file(limits[_i].file, text.bytes);
         ck_assert(!limits[_i].size || truncate(path, limits[_i].size) == 0);
         free(text.bytes);
     }
     /* A refusal that first did the work would be killed. */
     setrlimit(RLIMIT_CPU, &(struct rlimit){20, 20});
+#ifndef __SANITIZE_ADDRESS__
+    setrlimit(RLIMIT_DATA, &(struct rlimit){MOST_MEMORY, MOST_MEMORY});
+#endif
     struct outcome outcome = WARPSIM("run", config);
     assert_status(outcome, 2);
     assert_contains(outcome.err, limits[_i].message);

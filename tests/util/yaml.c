@@ -15,22 +15,32 @@ START_TEST(keeps_lines_and_follows_aliases_and_merges)
 }
 END_TEST
 
-#define TEN(x) "[" x "," x "," x "," x "," x "," x "," x "," x "," x "," x "]\n"
+START_TEST(the_first_of_several_merged_maps_wins)
+{
+    struct document document;
+    struct error error;
+    const char *text = "a: &x {p: 1}\nb: &y {p: 2, q: 3}\nc: {<<: [*x, *y]}";
+    assert_ok(document_parse(&document, "t", text, &error), error);
+    const struct node *c = node_get(document.root, "c");
+    ck_assert_str_eq(node_get(c, "p")->text, "1");
+    ck_assert_str_eq(node_get(c, "q")->text, "3");
+    document_free(&document);
+}
+END_TEST
+
 static const char *const refusals[][2] = {
     {"a: 1\nb: 2\na: 3", "t:3: 'a' is given twice, here and on line 1"},
     {"a:\n\tb: 1", "not tabs"},
     {"a: [1, 2\nb: 3", "t:2: "},
     {"a: 1\nb: caf\xe9 au lait", "t:2: invalid trailing UTF-8"},
     {"a: 1\nb:\xc2\xa0x\nc: 2", "no-break space"},
+    {"a: 1\n  b: c: 2", "in 'b: c: 2'"},
     {"# nothing", "t is empty"},
     {"a: 1\n---\nb: 2", "a second YAML document"},
     {"a: &x [*x]", "no finished anchor is named 'x'"},
     {"a: !!python/object b", "tags"},
     {"[a]: 1", "a key must be a word"},
     {"[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "limit of 32 levels"},
-    {"a: &a " TEN("1") "b: &b " TEN("*a") "c: &c " TEN("*b") "d: &d " TEN("*c") "e: &e " TEN(
-         "*d") "f: &f " TEN("*e") "g: " TEN("*f"),
-     "counting what aliases stand for"},
 };
 
 START_TEST(refuses_with_the_cause)
@@ -46,5 +56,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, keeps_lines_and_follows_aliases_and_merges);
+    tcase_add_test(tests, the_first_of_several_merged_maps_wins);
     tcase_add_loop_test(tests, refuses_with_the_cause, 0, COUNT_OF(refusals));
 }

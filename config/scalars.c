@@ -1,0 +1,61 @@
+/* A config's single values: counts, switches, numbers and the names of .npy files. */
+#include "config/reader.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "util/file.h"
+
+bool read_count(const struct node *node, const char *what, uint64_t least, uint64_t most,
+                uint64_t *value, struct error *error)
+{
+    return !node || (node_is(node, NODE_TEXT, what, error) &&
+                     (count_parse(node->text, least, most, value, error) ||
+                      error_prefix(error, "%s: ", what) || node_blame(node, error)));
+}
+
+bool read_switch(const struct node *node, const char *what, bool *value, struct error *error)
+{
+    return !node || (node_is(node, NODE_TEXT, what, error) &&
+                     (switch_parse(node->text, value, error) || error_prefix(error, "%s: ", what) ||
+                      node_blame(node, error)));
+}
+
+bool read_number(const struct node *node, struct number *number, struct error *error)
+{
+    if (!node_is(node, NODE_TEXT, "a number", error))
+        return false;
+    const char *text = node->text;
+    if (strcasecmp(text, "true") == 0)
+        text = "1";
+    else if (strcasecmp(text, "false") == 0)
+        text = "0";
+    return number_parse(text, number, error) || node_blame(node, error);
+}
+
+bool spells_number(const struct node *node)
+{
+    struct number number;
+    struct error ignored;
+    return node->kind == NODE_TEXT &&
+           (isdigit((unsigned char)node->text[0]) || read_number(node, &number, &ignored));
+}
+
+bool read_element(const struct node *node, enum type type, uint64_t *bits, struct error *error)
+{
+    struct number number;
+    return read_number(node, &number, error) &&
+           (element_encode(type, number, bits, error) || node_blame(node, error));
+}
+
+bool read_npy(const struct node *node, const char *config_path, struct npy_array *array,
+              struct error *error)
+{
+    *array = (struct npy_array){0};
+    if (!node_is(node, NODE_TEXT, "a file's name", error))
+        return false;
+    char *path = path_beside(config_path, node->text);
+    bool loaded = npy_load(path, array, error) || node_blame(node, error);
+    free(path);
+    return loaded;
+}
