@@ -18,6 +18,7 @@ if not get_option('wide_vectors')
   add_project_arguments('-DPORTABLE_ONLY', language: 'c')
 endif
 
+cc.has_header('uthash.h', required: true)
 includes = include_directories('.', 'include')
 libraries = [
   cc.find_library('m'),
@@ -73,10 +74,10 @@ front = declare_dependency(link_with: front_library, dependencies: core)
 
 # The program finds its helpers from its own place, so an installed tree may be moved.
 helper_dir = get_option('libdir') / 'warpsim'
-bin_to_prefix = ''
-foreach folder : get_option('bindir').split('/')
-  bin_to_prefix += '../'
-endforeach
+helpers_from_bin = run_command('realpath', '--canonicalize-missing', '--no-symlinks',
+  '--relative-to', get_option('prefix') / get_option('bindir'), get_option('prefix') / helper_dir,
+  check: true,
+).stdout().strip()
 
 subdir('validate')
 subdir('runtime')
@@ -85,7 +86,7 @@ subdir('library')
 subdir('docs')
 
 warpsim = executable('warpsim', cli_sources,
-  c_args: '-DHELPERS_FROM_BIN="@0@"'.format(bin_to_prefix / helper_dir),
+  c_args: '-DHELPERS_FROM_BIN="@0@"'.format(helpers_from_bin),
   link_depends: runtime_libraries + validate_helpers, # so that building the program builds these too
   dependencies: validation, install: true,
 )

@@ -1,15 +1,12 @@
 doc_dir = get_option('datadir') / 'doc/warpsim'
 generate_manual = executable('generate-manual',
   'generate/completion.c', 'generate/main.c', 'generate/man.c', 'generate/settings.c',
-  c_args: [
-    '-DDATA_FOLDER="@0@"'.format(get_option('prefix') / data_dir),
-    '-DDOC_FOLDER="@0@"'.format(get_option('prefix') / doc_dir),
-  ],
   dependencies: core,
 )
 
 man_page = custom_target('man-page', output: 'warpsim.1', capture: true,
-  command: [generate_manual, 'man'], install: true, install_dir: get_option('mandir') / 'man1',
+  command: [generate_manual, 'man', get_option('prefix') / data_dir, get_option('prefix') / doc_dir],
+  install: true, install_dir: get_option('mandir') / 'man1',
 )
 completion = custom_target('completion', output: 'warpsim', capture: true,
   command: [generate_manual, 'completion'],

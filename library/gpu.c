@@ -82,6 +82,8 @@ struct warpsim_module *warpsim_load(struct warpsim_gpu *gpu, const char *path)
 
 void *warpsim_symbol(struct warpsim_module *module, const char *name)
 {
+    if (!module)
+        return NULL;
     struct nearest nearest = {.wanted = name};
     for (size_t i = 0; i < module->module->variables.count; i++) {
         const char *candidate = module->module->variables.items[i].name;

@@ -46,6 +46,8 @@ enum warpsim_status warpsim_launch(struct warpsim_module *module, const char *en
                                    uint64_t shared_bytes, void *const *arguments,
                                    size_t argument_count)
 {
+    if (!module)
+        return WARPSIM_REFUSED;
     USE_C_LOCALE();
     struct warpsim_gpu *gpu = module->gpu;
     struct launch launch = {

@@ -16,10 +16,20 @@ static bool set_gpu(struct warpsim_gpu *gpu, const char *value)
     return true;
 }
 
+static const struct warpsim_policy *plugin_at(const char *path, struct error *error)
+{
+    char *file = text_format("%s%s", strchr(path, '/') ? "" : "./", path);
+    const struct warpsim_policy *policy = policy_load(file, error);
+    if (!policy)
+        error_prefix(error, "compiled plug-in %s: ", path);
+    free(file);
+    return policy;
+}
+
 static bool set_scheduler(struct warpsim_gpu *gpu, const char *value)
 {
     const struct warpsim_policy *policy =
-        (policy_names_file(value) ? policy_load : policy_find)(value, &gpu->error);
+        (policy_names_file(value) ? plugin_at : policy_find)(value, &gpu->error);
     if (policy)
         gpu->options.policy = policy;
     return policy;
@@ -77,8 +87,10 @@ static const struct {
     {"check", set_check},
 };
 
-static bool set_option(struct warpsim_gpu *gpu, const char *key, const char *value)
+static bool set_key(struct warpsim_gpu *gpu, const char *key, const char *value)
 {
+    if (strchr(key, '.'))
+        return settings_set(&gpu->settings, key, value, &gpu->error);
     struct nearest nearest = {.wanted = key};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         if (strcmp(key, options[i].key) == 0)
@@ -98,9 +110,7 @@ static bool still_unused(struct warpsim_gpu *gpu)
 enum warpsim_status warpsim_set(struct warpsim_gpu *gpu, const char *key, const char *value)
 {
     USE_C_LOCALE();
-    return status_of(gpu, still_unused(gpu) && (strchr(key, '.') ? settings_set(&gpu->settings, key,
-                                                                                value, &gpu->error)
-                                                                 : set_option(gpu, key, value)));
+    return status_of(gpu, still_unused(gpu) && set_key(gpu, key, value));
 }
 
 enum warpsim_status warpsim_set_policy(struct warpsim_gpu *gpu, const struct warpsim_policy *policy)

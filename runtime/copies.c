@@ -31,11 +31,14 @@ static bool is_empty(struct cuda_extent extent)
     return !extent.width || !extent.height || !extent.depth;
 }
 
-static cuda_status check_region(struct region region, struct cuda_extent extent, bool on_device)
+static cuda_status check_region(const char *role, struct region region, struct cuda_extent extent,
+                                bool on_device)
 {
     struct gpu_buffer buffer = memory_locate(region.start).buffer;
+    if (!buffer.start && (on_device || !region.start || memory_is_stray(region.start)))
+        return memory_refuse(role, region.start);
     if (!buffer.start)
-        return require(region.start && !on_device);
+        return cudaSuccess;
     size_t across, down, span;
     bool overflows = __builtin_mul_overflow(extent.depth - 1, region.slice, &across) ||
                      __builtin_mul_overflow(extent.height - 1, region.pitch, &down) ||
@@ -43,8 +46,9 @@ static cuda_status check_region(struct region region, struct cuda_extent extent,
                      __builtin_add_overflow(span, extent.width, &span);
     if (!overflows && memory_holds(buffer, region.start, span))
         return cudaSuccess;
-    job_note("a copy or fill from byte %td of a buffer of %zu bytes was refused: it passes the end",
-             region.start - buffer.start, (size_t)buffer.size);
+    memory_refuse(role, region.start);
+    error_append(&session.refusal, ", which has %zu bytes, and passes the end",
+                 (size_t)buffer.size);
     return cudaErrorInvalidValue;
 }
 
@@ -70,8 +74,9 @@ static cuda_status copy(struct region to, struct region from, struct cuda_extent
     if (!memory_locate(to.start).buffer.start) /* even an asynchronous copy waits, unless pinned */
         session_synchronize();
     bool both = kind == COPY_DEVICE_TO_DEVICE;
-    cuda_status status = check_region(to, extent, both || kind == COPY_HOST_TO_DEVICE)
-                             ?: check_region(from, extent, both || kind == COPY_DEVICE_TO_HOST);
+    cuda_status status =
+        check_region("destination", to, extent, both || kind == COPY_HOST_TO_DEVICE)
+            ?: check_region("source", from, extent, both || kind == COPY_DEVICE_TO_HOST);
     if (status != cudaSuccess || session.fault != cudaSuccess)
         return session.fault_is_seen ? session.fault : status;
     for (size_t row = 0; row < extent.height * extent.depth; row++)
@@ -120,7 +125,8 @@ static cuda_status symbol_bytes(const void *symbol, size_t size, size_t offset, 
     if (status != cudaSuccess)
         return status;
     if (offset > buffer.size || size > buffer.size - offset)
-        return cudaErrorInvalidValue;
+        return refuse(cudaErrorInvalidValue, "it passes the end of a variable of %zu bytes",
+                      (size_t)buffer.size);
     *bytes = buffer.start + offset;
     return kind == host_kind || kind >= COPY_DEVICE_TO_DEVICE ? cudaSuccess
                                                               : cudaErrorInvalidMemcpyDirection;
@@ -129,7 +135,7 @@ static cuda_status symbol_bytes(const void *symbol, size_t size, size_t offset, 
 static cuda_status copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset,
                                   unsigned kind)
 {
-    char *to;
+    char *to = NULL;
     return symbol_bytes(symbol, size, offset, kind, COPY_HOST_TO_DEVICE, &to)
                ?: copy_1d(to, from, size, kind);
 }
@@ -137,7 +143,7 @@ static cuda_status copy_to_symbol(const void *symbol, const void *from, size_t s
 static cuda_status copy_from_symbol(void *to, const void *symbol, size_t size, size_t offset,
                                     unsigned kind)
 {
-    char *from;
+    char *from = NULL;
     return symbol_bytes(symbol, size, offset, kind, COPY_DEVICE_TO_HOST, &from)
                ?: copy_1d(to, from, size, kind);
 }
@@ -154,7 +160,7 @@ static cuda_status fill(struct region to, int value, struct cuda_extent extent)
     if (is_empty(extent))
         return cudaSuccess;
     cuda_status status = require(extent.width <= to.pitch || extent.height * extent.depth == 1)
-                             ?: check_region(to, extent, true);
+                             ?: check_region("destination", to, extent, true);
     if (status != cudaSuccess || session.fault != cudaSuccess)
         return status;
     for (size_t row = 0; row < extent.height * extent.depth; row++)

@@ -93,8 +93,6 @@ API_ALIAS(cudaDeviceSynchronize, cudaThreadSynchronize);
 
 static cuda_status reset(void)
 {
-    if (session_is_forked())
-        return cudaErrorInitializationError;
     choices = (struct choices){0};
     memory_reset();
     streams_reset();
@@ -105,7 +103,7 @@ static cuda_status reset(void)
 
 API cuda_status cudaDeviceReset(void)
 {
-    return QUERY(reset());
+    return QUERY(check_process() ?: reset());
 }
 API_ALIAS(cudaDeviceReset, cudaThreadExit);
 

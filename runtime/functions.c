@@ -78,7 +78,7 @@ static cuda_status set_attribute(struct function *function, int attribute, int v
         function->carveout = value;
         return cudaSuccess;
     case FUNCTION_CLUSTER_FIRST ... FUNCTION_CLUSTER_LAST:
-        job_stop_unsupported("a cluster attribute in cudaFuncSetAttribute", NULL, NO_CLUSTERS);
+        job_stop_unsupported(session.call, NO_CLUSTERS);
     default: return cudaErrorInvalidValue;
     }
 }
@@ -92,13 +92,20 @@ API cuda_status cudaFuncSetAttribute(const void *stub, int attribute, int value)
 API cuda_status cudaKernelSetAttributeForDevice(const void *stub, int attribute, int value,
                                                 int device)
 {
-    return CALL(check_device(device)) ?: cudaFuncSetAttribute(stub, attribute, value);
+    struct function *function;
+    return CALL(check_device(device) ?: function_find(stub, &function) ?: set_attribute(function, attribute, value));
+}
+
+static cuda_status set_cache_preference(struct function *function, unsigned preference)
+{
+    return require(preference <= CACHE_PREFER_EQUAL)
+               ?: ASSIGN(function->cache_preference, preference);
 }
 
 API cuda_status cudaFuncSetCacheConfig(const void *stub, unsigned preference)
 {
     struct function *function;
-    return CALL(function_find(stub, &function) ?: require(preference <= CACHE_PREFER_EQUAL) ?: ASSIGN(function->cache_preference, preference));
+    return CALL(function_find(stub, &function) ?: set_cache_preference(function, preference));
 }
 
 /* Banks have one size. */

@@ -10,14 +10,19 @@
 #include <unistd.h>
 
 #include "report/report.h"
+#include "util/bits.h"
 #include "util/file.h"
 #include "util/process.h"
 
-enum { STOPPED_STATUS = 2 };
+enum { STOPPED_STATUS = 2, MOST_REFUSALS = 20 };
 
-static _Noreturn void end_program(void)
+static _Noreturn void end_program(int signal)
 {
     fflush(stdout);
+    if (signal) {
+        sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        raise(signal);
+    }
     _exit(STOPPED_STATUS);
 }
 
@@ -25,7 +30,7 @@ static _Noreturn void end_program(void)
 static _Noreturn void give_up(const char *what, const char *why)
 {
     fprintf(stderr, "warpsim: %s: %s\n", what, why);
-    end_program();
+    end_program(0);
 }
 
 static char *job_path(const char *name)
@@ -92,21 +97,23 @@ void job_fault(const struct error *error)
     append_error(JOB_FAULT, error);
 }
 
-void job_stop(const struct error *error)
+void job_stop(const struct error *error, int signal)
 {
     append_error(JOB_STOP, error);
-    end_program();
+    end_program(signal);
 }
 
-/* The file that holds the call, and its source line if addr2line knows that. */
-static void append_place(struct error *error, const void *caller)
+/* Its name, the file that makes it, and its source line if addr2line knows that. */
+static void describe_call(struct call call, struct error *error)
 {
     Dl_info info;
     struct link_map *object;
-    if (!caller || !dladdr1(caller, &info, (void **)&object, RTLD_DL_LINKMAP))
+    error_set(error, ERROR_UNSUPPORTED, "%s", call.name);
+    if (!dladdr1(call.caller, &info, (void **)&object, RTLD_DL_LINKMAP))
         return;
     char *file = realpath(*object->l_name ? object->l_name : "/proc/self/exe", NULL);
-    char *offset = text_format("%#tx", (const char *)caller - 1 - (const char *)object->l_addr);
+    char *offset =
+        text_format("%#tx", (const char *)call.caller - 1 - (const char *)object->l_addr);
     struct error ignored;
     const char *const command[] = {"addr2line", "--basenames", "-e", file, offset, NULL};
     char *line = file ? process_output(command, NULL, &ignored) : NULL;
@@ -121,11 +128,25 @@ static void append_place(struct error *error, const void *caller)
     free(file);
 }
 
-void job_stop_unsupported(const char *call, const void *caller, const char *explanation)
+/* A program may repeat its mistake without end, so each is noted once, and only the first few. */
+void job_refusal(struct call call, const char *status, const char *reason)
+{
+    static uint64_t noted[MOST_REFUSALS];
+    static unsigned count;
+    uint64_t hash = hash_bytes(hash_bytes(HASH_SEED, &call, sizeof call), reason, strlen(reason));
+    for (unsigned i = 0; i < count; i++)
+        if (noted[i] == hash || count == MOST_REFUSALS)
+            return;
+    noted[count++] = hash;
+    struct error subject;
+    describe_call(call, &subject);
+    job_note("%s returned %s: %s", subject.message, status, reason);
+}
+
+void job_stop_unsupported(struct call call, const char *explanation)
 {
     struct error error;
-    error_set(&error, ERROR_UNSUPPORTED, "%s", call);
-    append_place(&error, caller);
+    describe_call(call, &error);
     error_append(&error, " is not supported: %s", explanation);
-    job_stop(&error);
+    job_stop(&error, 0);
 }

@@ -30,12 +30,19 @@ struct job {
     char scheduler[PATH_MAX], launches[PATH_MAX], kernel[PATH_MAX];
 };
 
+struct call {
+    const char *name;
+    const void *caller; /* its return address */
+};
+#define THIS_CALL ((struct call){__func__, __builtin_return_address(0)})
+
 void job_read(struct job *job);
 
 void job_launch(json_t *launch); /* takes the reference */
 __attribute__((format(printf, 1, 2))) void job_note(const char *format, ...);
+void job_refusal(struct call call, const char *status, const char *reason);
 void job_fault(const struct error *error);
-_Noreturn void job_stop(const struct error *error);
 
-/* `caller` is the call's return address, or NULL. */
-_Noreturn void job_stop_unsupported(const char *call, const void *caller, const char *explanation);
+/* Unless `signal` is 0 the program ends by it, which tells a script that started it to end too. */
+_Noreturn void job_stop(const struct error *error, int signal);
+_Noreturn void job_stop_unsupported(struct call call, const char *explanation);

@@ -9,8 +9,7 @@ static const int interrupts[] = {SIGINT, SIGTERM};
 
 static void on_interrupt(int signal)
 {
-    (void)signal;
-    session.interrupted = 1;
+    session.interrupted = signal;
 }
 
 /* During a launch a signal stops the simulator, which then says where the warps are. */
@@ -47,11 +46,11 @@ static cuda_status status_of(enum error_kind kind)
     }
 }
 
-static cuda_status refuse(const struct function *function, const struct error *error,
-                          cuda_status status)
+static cuda_status refuse_launch(const struct function *function, const struct error *error,
+                                 cuda_status status)
 {
     char *name = demangle(function->name);
-    job_note("a launch of %s was refused: %s", name, error->message);
+    refuse(status, "%s: %s", name, error->message);
     free(name);
     return status;
 }
@@ -65,7 +64,7 @@ static cuda_status launch_failed(const struct function *function, struct error *
     if (status == cudaErrorUnknown || session.interrupted)
         session_stop(error);
     if (!error_is_fault(error))
-        return refuse(function, error, status);
+        return refuse_launch(function, error, status);
     if (status == cudaErrorLaunchTimeout && session.could_wait) {
         /* The host might next wait for this kernel's answer, for ever. */
         error_append(error, "\nIf the kernel waits for the host or for another stream, that is not "
@@ -124,19 +123,19 @@ static cuda_status run(const struct function *function, struct launch *launch, v
 static cuda_status check_shape(const struct function *function, const struct launch *launch)
 {
     struct error error;
-    struct block_needs least = {(uint64_t)launch->block[0] * launch->block[1] * launch->block[2],
-                                1};
+    uint64_t threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2];
+    struct block_needs least = {threads, .registers = 1};
     if (!launch_fits(&session.job.settings, launch->grid, launch->block, least, &error))
-        return refuse(function, &error,
-                      cuda_version < CUDA_13 ? cudaErrorInvalidConfiguration
-                                             : cudaErrorInvalidValue);
+        return refuse_launch(function, &error,
+                             cuda_version < CUDA_13 ? cudaErrorInvalidConfiguration
+                                                    : cudaErrorInvalidValue);
     if (launch->dynamic_shared_bytes <= (uint64_t)function->dynamic_shared_limit)
         return cudaSuccess;
     error_set(&error, ERROR_LAUNCH_SIZE,
               "%zu bytes of dynamic shared memory are more than its limit of %d, which "
               "cudaFuncAttributeMaxDynamicSharedMemorySize sets",
               (size_t)launch->dynamic_shared_bytes, function->dynamic_shared_limit);
-    return refuse(function, &error, cudaErrorInvalidValue);
+    return refuse_launch(function, &error, cudaErrorInvalidValue);
 }
 
 /* `asked` has what the call's own attributes ask for. */
@@ -189,7 +188,7 @@ PER_THREAD_STREAM(cudaLaunchCooperativeKernel);
 
 /* The attributes not named here are hints, or allow an overlap that never happens. */
 static cuda_status launch_with_attributes(const struct cuda_launch_config *config, const void *stub,
-                                          void *const *values, const void *caller)
+                                          void *const *values)
 {
     struct launch asked = {0};
     for (unsigned i = 0; i < config->numAttrs; i++) {
@@ -200,7 +199,7 @@ static cuda_status launch_with_attributes(const struct cuda_launch_config *confi
         if (attribute->id == ATTRIBUTE_CARVEOUT && attribute->val.sharedMemCarveout <= 100)
             asked.carveout = 1 + attribute->val.sharedMemCarveout;
         if (attribute->id == ATTRIBUTE_CLUSTER && (cluster.x | cluster.y | cluster.z) > 1)
-            job_stop_unsupported("cudaLaunchKernelExC with a cluster size", caller, NO_CLUSTERS);
+            job_stop_unsupported(session.call, NO_CLUSTERS);
     }
     cuda_status status = launch_kernel(stub, *config, values, asked);
     for (unsigned i = 0; i < config->numAttrs && status == cudaSuccess; i++) {
@@ -217,7 +216,7 @@ API cuda_status cudaLaunchKernelExC(const struct cuda_launch_config *config, con
                                     void *const *values)
 {
     return CALL(require(config && (config->attrs || config->numAttrs == 0))
-                    ?: launch_with_attributes(config, stub, values, __builtin_return_address(0)));
+                    ?: launch_with_attributes(config, stub, values));
 }
 PER_THREAD_STREAM(cudaLaunchKernelExC);
 
@@ -230,8 +229,7 @@ API cuda_status __cudaPushCallConfiguration(struct cuda_dim3 grid, struct cuda_d
                                             size_t dynamic_bytes, void *stream)
 {
     if (pending_count == MAX_PENDING)
-        job_stop_unsupported("a launch", __builtin_return_address(0),
-                             "too many launches are nested in each other's arguments");
+        job_stop_unsupported(THIS_CALL, "too many launches are nested in each other's arguments");
     pending[pending_count++] = (struct cuda_launch_config){grid, block, dynamic_bytes, stream};
     return cudaSuccess;
 }

@@ -22,6 +22,9 @@ struct allocation {
 
 static struct allocation *allocations;
 
+/* Of all that has been allocated. The GPU's memory is one range, so none between is the host's. */
+static uintptr_t lowest_start = UINTPTR_MAX, highest_end;
+
 static struct allocation *allocation_at(const void *start)
 {
     struct allocation *allocation;
@@ -35,14 +38,34 @@ struct located memory_locate(const void *address)
     if (!buffer.start)
         return (struct located){buffer, MEMORY_UNREGISTERED};
     const struct allocation *allocation = allocation_at(buffer.start);
-    return (struct located){buffer, allocation                          ? allocation->type
-                                    : variable_is_managed(buffer.start) ? MEMORY_MANAGED
-                                                                        : MEMORY_DEVICE};
+    if (allocation)
+        return (struct located){buffer, allocation->type};
+    return (struct located){buffer,
+                            variable_is_managed(buffer.start) ? MEMORY_MANAGED : MEMORY_DEVICE};
 }
 
 bool memory_holds(struct gpu_buffer buffer, const void *address, size_t size)
 {
     return buffer.start && size <= buffer.size - ((const char *)address - buffer.start);
+}
+
+bool memory_is_stray(const void *address)
+{
+    return (uintptr_t)address >= lowest_start && (uintptr_t)address <= highest_end &&
+           !memory_locate(address).buffer.start;
+}
+
+cuda_status memory_refuse(const char *role, const void *address)
+{
+    struct gpu_buffer buffer = memory_locate(address).buffer;
+    if (buffer.start)
+        return refuse(cudaErrorInvalidValue, "its %s is at offset %td of %s", role,
+                      (const char *)address - buffer.start, buffer.name);
+    if (memory_is_stray(address))
+        return refuse(cudaErrorInvalidValue, "its %s has been freed, or lies past a buffer's end",
+                      role);
+    return refuse(cudaErrorInvalidValue, "its %s is %s", role,
+                  address ? "not memory from CUDA" : "null");
 }
 
 static void remember(struct allocation allocation)
@@ -58,7 +81,7 @@ static void remember(struct allocation allocation)
     }
 }
 
-static cuda_status allocate(void **pointer, const char *call, struct allocation allocation)
+static cuda_status allocate(void **pointer, struct allocation allocation)
 {
     if (!pointer)
         return cudaErrorInvalidValue;
@@ -66,10 +89,10 @@ static cuda_status allocate(void **pointer, const char *call, struct allocation 
     if (allocation.size == 0)
         return cudaSuccess;
     struct error error;
-    if (!(allocation.start = gpu_alloc(session.gpu, allocation.size, call, &error))) {
-        job_note("%s failed: %s", call, error.message);
-        return cudaErrorMemoryAllocation;
-    }
+    if (!(allocation.start = gpu_alloc(session.gpu, allocation.size, session.call.name, &error)))
+        return refuse(cudaErrorMemoryAllocation, "%s", error.message);
+    lowest_start = min_u64(lowest_start, (uintptr_t)allocation.start);
+    highest_end = max_u64(highest_end, (uintptr_t)allocation.start + allocation.size);
     remember(allocation);
     *pointer = allocation.start;
     return cudaSuccess;
@@ -89,11 +112,13 @@ void memory_reset(void)
 {
     while (allocations)
         release(allocations); // NOLINT(clang-analyzer-unix.Malloc): misreads uthash
+    lowest_start = UINTPTR_MAX;
+    highest_end = 0;
 }
 
-cuda_status memory_allocate(void **pointer, size_t size, const char *call, struct pool *pool)
+cuda_status memory_allocate(void **pointer, size_t size, struct pool *pool)
 {
-    return allocate(pointer, call,
+    return allocate(pointer,
                     (struct allocation){.size = size, .type = MEMORY_DEVICE, .pool = pool});
 }
 
@@ -103,7 +128,7 @@ static cuda_status free_allocated(void *pointer, bool pinned)
         return cudaSuccess;
     struct allocation *allocation = allocation_at(pointer);
     if (!allocation || allocation->registered || (allocation->type == MEMORY_HOST) != pinned)
-        return cudaErrorInvalidValue;
+        return memory_refuse("pointer", pointer);
     return release(allocation);
 }
 
@@ -114,7 +139,7 @@ cuda_status memory_free(void *pointer)
 
 API cuda_status cudaMalloc(void **pointer, size_t size)
 {
-    return CALL(memory_allocate(pointer, size, "cudaMalloc", NULL));
+    return CALL(memory_allocate(pointer, size, NULL));
 }
 
 API cuda_status cudaFree(void *pointer)
@@ -122,27 +147,26 @@ API cuda_status cudaFree(void *pointer)
     return pointer ? SYNCHRONOUS_CALL(memory_free(pointer)) : CALL(cudaSuccess);
 }
 
-static cuda_status allocate_pitched(void **pointer, size_t *pitch, struct cuda_extent extent,
-                                    const char *call)
+static cuda_status allocate_pitched(void **pointer, size_t *pitch, struct cuda_extent extent)
 {
     size_t row = round_up(extent.width, PITCH_ALIGNMENT), size;
     if (row < extent.width || __builtin_mul_overflow(row, extent.height, &size) ||
         __builtin_mul_overflow(size, extent.depth, &size))
         return cudaErrorMemoryAllocation;
-    return STORE(pitch, size ? row : 0) ?: memory_allocate(pointer, size, call, NULL);
+    return STORE(pitch, size ? row : 0) ?: memory_allocate(pointer, size, NULL);
 }
 
 API cuda_status cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height)
 {
     struct cuda_extent extent = {width, height, 1};
-    return CALL(allocate_pitched(pointer, pitch, extent, "cudaMallocPitch"));
+    return CALL(allocate_pitched(pointer, pitch, extent));
 }
 
 API cuda_status cudaMalloc3D(struct cuda_pitched *memory, struct cuda_extent extent)
 {
     struct cuda_pitched made = {.xsize = extent.width, .ysize = extent.height};
     return CALL(require(memory)
-                    ?: allocate_pitched(&made.ptr, &made.pitch, extent, "cudaMalloc3D")
+                    ?: allocate_pitched(&made.ptr, &made.pitch, extent)
                     ?: STORE(memory, made));
 }
 
@@ -150,18 +174,18 @@ API cuda_status cudaMallocManaged(void **pointer, size_t size, unsigned flags)
 {
     struct allocation managed = {.size = size, .type = MEMORY_MANAGED};
     return CALL(require(flags == ATTACH_GLOBAL || flags == ATTACH_HOST)
-                    ?: allocate(pointer, "cudaMallocManaged", managed));
+                    ?: allocate(pointer, managed));
 }
 
 API cuda_status cudaHostAlloc(void **pointer, size_t size, unsigned flags)
 {
     struct allocation pinned = {.size = size, .type = MEMORY_HOST, .flags = flags};
-    return CALL(require(flags < 2 * HOST_LAST_FLAG) ?: allocate(pointer, "cudaHostAlloc", pinned));
+    return CALL(require(flags < 2 * HOST_LAST_FLAG) ?: allocate(pointer, pinned));
 }
 
 API cuda_status cudaMallocHost(void **pointer, size_t size)
 {
-    return cudaHostAlloc(pointer, size, 0);
+    return CALL(allocate(pointer, (struct allocation){.size = size, .type = MEMORY_HOST}));
 }
 
 API cuda_status cudaFreeHost(void *pointer)
@@ -174,7 +198,7 @@ static cuda_status register_host(void *memory, size_t size, unsigned flags)
     const struct allocation *there = allocation_at(memory_locate(memory).buffer.start);
     if (!memory || !size || flags >= 2 * REGISTER_LAST_FLAG || (there && !there->registered))
         return cudaErrorInvalidValue;
-    if (!gpu_adopt(session.gpu, memory, size, "cudaHostRegister"))
+    if (!gpu_adopt(session.gpu, memory, size, session.call.name))
         return cudaErrorHostMemoryAlreadyRegistered;
     remember((struct allocation){memory, size, MEMORY_HOST, flags, .registered = true});
     return cudaSuccess;
@@ -254,10 +278,14 @@ API cuda_status cudaMemAdvise(const void *memory, size_t size)
     return CALL(require(size > 0) ?: check_managed(memory, size));
 }
 API_ALIAS(cudaMemAdvise, cudaMemAdvise_v2);
-API_ALIAS(cudaMemAdvise, cudaMemPrefetchAsync);
-API_ALIAS(cudaMemAdvise, cudaMemPrefetchAsync_ptsz);
-API_ALIAS(cudaMemAdvise, cudaMemPrefetchAsync_v2);
-API_ALIAS(cudaMemAdvise, cudaMemPrefetchAsync_v2_ptsz);
+
+API cuda_status cudaMemPrefetchAsync(const void *memory, size_t size)
+{
+    return CALL(require(size > 0) ?: check_managed(memory, size));
+}
+PER_THREAD_STREAM(cudaMemPrefetchAsync);
+API_ALIAS(cudaMemPrefetchAsync, cudaMemPrefetchAsync_v2);
+API_ALIAS(cudaMemPrefetchAsync, cudaMemPrefetchAsync_v2_ptsz);
 
 API cuda_status cudaStreamAttachMemAsync(const void *stream, const void *memory, size_t size)
 {

@@ -15,7 +15,13 @@ struct located memory_locate(const void *address);
 /* Whether the bytes from `address` on lie within the buffer around it. */
 bool memory_holds(struct gpu_buffer buffer, const void *address, size_t size);
 
-cuda_status memory_allocate(void **pointer, size_t size, const char *call, struct pool *pool);
+/* Whether an address lies among the GPU's buffers, and in none that is still allocated. */
+bool memory_is_stray(const void *address);
+
+/* Says what an address is, to a call that cannot use it as its `role`. */
+cuda_status memory_refuse(const char *role, const void *address);
+
+cuda_status memory_allocate(void **pointer, size_t size, struct pool *pool);
 cuda_status memory_free(void *pointer);
 void memory_reset(void);
 

@@ -188,8 +188,7 @@ API void __cudaRegisterFatBinaryEnd(struct binary *binary)
     (void)binary;
 }
 
-/* After dlclose another library may come to the same addresses. The modules stay: the GPU has them.
- */
+/* After dlclose another library may come to these addresses. The GPU keeps the modules. */
 API void __cudaUnregisterFatBinary(struct binary *binary)
 {
     session_lock();

@@ -7,8 +7,7 @@
 
 struct binary;
 
-/* A kernel. The address of its host stub names it; so does a cudaKernel_t, which here is the same.
- */
+/* A kernel, named by the address of its host stub. Here a cudaKernel_t is that address too. */
 struct function {
     const void *stub;
     const char *name;

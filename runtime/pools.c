@@ -11,12 +11,9 @@ struct pool {
     struct pool *next;
 };
 
-#define NEW_POOL                                                               \
-    {                                                                          \
-        .attributes = { [POOL_REUSE_FIRST... POOL_RELEASE_THRESHOLD - 1] = 1 } \
-    }
+#define EVERY_REUSE_ALLOWED [POOL_REUSE_FIRST... POOL_RELEASE_THRESHOLD - 1] = 1
 
-static struct pool default_pool = NEW_POOL;
+static struct pool default_pool = {{EVERY_REUSE_ALLOWED}};
 static struct pool *current_pool = &default_pool;
 
 void pool_add_use(struct pool *pool, int64_t bytes)
@@ -37,17 +34,14 @@ static cuda_status pool_check(const struct pool *wanted)
 
 API cuda_status cudaMallocAsync(void **pointer, size_t size, const void *stream)
 {
-    return CALL(stream_check(stream)
-                    ?: memory_allocate(pointer, size, "cudaMallocAsync", current_pool));
+    return CALL(stream_check(stream) ?: memory_allocate(pointer, size, current_pool));
 }
 PER_THREAD_STREAM(cudaMallocAsync);
 
 API cuda_status cudaMallocFromPoolAsync(void **pointer, size_t size, struct pool *pool,
                                         const void *stream)
 {
-    return CALL(pool_check(pool)
-                    ?: stream_check(stream)
-                    ?: memory_allocate(pointer, size, "cudaMallocFromPoolAsync", pool));
+    return CALL(pool_check(pool) ?: stream_check(stream) ?: memory_allocate(pointer, size, pool));
 }
 PER_THREAD_STREAM(cudaMallocFromPoolAsync);
 
@@ -74,9 +68,8 @@ API cuda_status cudaDeviceSetMemPool(int device, struct pool *pool)
 
 static struct pool *pool_create(void)
 {
-    struct pool *pool = alloc_copy(&(struct pool)NEW_POOL, sizeof *pool);
-    pool->next = default_pool.next;
-    return default_pool.next = pool;
+    struct pool pool = {{EVERY_REUSE_ALLOWED}, .next = default_pool.next};
+    return default_pool.next = alloc_copy(&pool, sizeof pool);
 }
 
 API cuda_status cudaMemPoolCreate(struct pool **pool, const void *properties)

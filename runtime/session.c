@@ -4,10 +4,14 @@
 #include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "sim/policies.h"
+
+/* A loop that waits for a kernel's result, and ignores errors, would never end. */
+enum { MOST_CALLS_AFTER_FAULT = 1000000 };
 
 struct session session;
 
@@ -42,7 +46,7 @@ static void print_output(void)
 void session_stop(const struct error *error)
 {
     print_output();
-    job_stop(error);
+    job_stop(error, session.interrupted);
 }
 
 __attribute__((destructor)) static void at_program_end(void)
@@ -55,7 +59,6 @@ __attribute__((destructor)) static void at_program_end(void)
     session_unlock();
 }
 
-/* As with CUDA, a child cannot use the device that its parent started. */
 static void in_forked_child(void)
 {
     lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -80,9 +83,11 @@ static void create_gpu(void)
         session_stop(&error);
 }
 
-void query_begin(void)
+void query_begin(struct call call)
 {
     session_lock();
+    session.call = call;
+    session.refusal.message[0] = '\0';
     if (!plain_locale)
         plain_locale = newlocale(LC_ALL_MASK, "C", NULL);
     program_locale = uselocale(plain_locale);
@@ -96,21 +101,46 @@ void query_begin(void)
     }
 }
 
-cuda_status call_begin(void)
+cuda_status refuse(cuda_status status, const char *format, ...)
 {
-    query_begin();
-    if (forked)
-        return cudaErrorInitializationError;
-    return session.fault_is_seen ? session.fault : cudaSuccess;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(session.refusal.message, sizeof session.refusal.message, format, args);
+    va_end(args);
+    return status;
 }
 
-bool session_is_forked(void)
+cuda_status check_process(void)
 {
-    return forked;
+    return forked ? refuse(cudaErrorInitializationError, "its process forked after a call to CUDA")
+                  : cudaSuccess;
+}
+
+cuda_status call_begin(struct call call)
+{
+    query_begin(call);
+    return check_process() ?: session.fault_is_seen ? session.fault : cudaSuccess;
+}
+
+static void count_call_after_fault(void)
+{
+    static unsigned calls;
+    if (++calls < MOST_CALLS_AFTER_FAULT)
+        return;
+    struct error error;
+    error_set(&error, ERROR_STOPPED,
+              "the program was ended: it ignores the fault, and has made %u calls since", calls);
+    session_stop(&error);
 }
 
 cuda_status call_end(cuda_status status)
 {
+    if (session.fault != cudaSuccess)
+        count_call_after_fault();
+    if (status != cudaSuccess && status != session.fault)
+        job_refusal(session.call, cudaGetErrorName(status),
+                    *session.refusal.message ? session.refusal.message
+                                             : cudaGetErrorString(status));
     fesetenv(&program_arithmetic);
     uselocale(program_locale);
     session_unlock();

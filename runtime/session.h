@@ -33,24 +33,32 @@ struct session {
     cuda_status fault;  /* of a kernel */
     bool fault_is_seen; /* as on a card, not until the program synchronizes */
     bool could_wait;    /* for the host or another stream: there is such memory, or a stream */
-    volatile sig_atomic_t interrupted;
+    volatile sig_atomic_t interrupted; /* by this signal, during a launch */
+    struct call call;                  /* the one in progress */
+    struct error refusal;              /* why it fails, if more can be said than its status does */
 };
 extern struct session session;
 
 /* A call's body runs under the lock and with the GPU ready, unless an error is sticky. A failure
- * becomes the thread's last error. */
-#define CALL(body) call_end(call_begin() ?: (body))
+ * becomes the thread's last error, and a note, since many programs never look. */
+#define CALL(body) call_end(call_begin(THIS_CALL) ?: (body))
 
 /* The same for a call that waits for the kernels before it. */
 #define SYNCHRONOUS_CALL(body) CALL(session_synchronize() ?: (body))
 
 /* The same for a question about the device, which is answered after a fault too. */
-#define QUERY(body) call_end((query_begin(), (body)))
+#define QUERY(body) call_end((query_begin(THIS_CALL), (body)))
 
-cuda_status call_begin(void);
-void query_begin(void);
+cuda_status call_begin(struct call call);
+void query_begin(struct call call);
 cuda_status call_end(cuda_status status);
-bool session_is_forked(void);
+
+/* Gives the note its reason, and returns `status`. */
+__attribute__((format(printf, 2, 3))) cuda_status refuse(cuda_status status, const char *format,
+                                                         ...);
+
+/* As with CUDA, a child cannot use the device that its parent started. */
+cuda_status check_process(void);
 
 /* Writes a call's result through a pointer that the program gave. */
 #define STORE(pointer, value) ((pointer) ? ASSIGN(*(pointer), value) : cudaErrorInvalidValue)
@@ -64,8 +72,11 @@ static inline cuda_status require(bool condition)
 
 static inline cuda_status check_device(int device)
 {
-    return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
+    return device == 0 ? cudaSuccess : refuse(cudaErrorInvalidDevice, "there is only device 0");
 }
+
+API const char *cudaGetErrorName(cuda_status status);
+API const char *cudaGetErrorString(cuda_status status);
 
 /* For registration, which comes before main and must not start the GPU. */
 void session_lock(void);

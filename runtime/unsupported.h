@@ -3,8 +3,8 @@
 
 #include "runtime/job.h"
 
-#define UNSUPPORTED_CALL(name, explanation)                                    \
-    __attribute__((visibility("default"))) void name(void)                     \
-    {                                                                          \
-        job_stop_unsupported(#name, __builtin_return_address(0), explanation); \
+#define UNSUPPORTED_CALL(name, explanation)                \
+    __attribute__((visibility("default"))) void name(void) \
+    {                                                      \
+        job_stop_unsupported(THIS_CALL, explanation);      \
     }

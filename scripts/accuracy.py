@@ -14,22 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from corpus import CORPUS, EXTRA, ROOT, UNSEEN, Json, records, simulate
+from corpus import CORPUS, EXTRA, ROOT, UNSEEN, Json, records, replace_text, simulate
 
 PAGE = ROOT / "docs" / "accuracy.md"
 GPUS = ["h100", "h200"]
 SHORTEST = 20_000  # cycles; below this the launch overhead dominates
-FEWEST_L2_SECTORS = (
-    500_000  # the card's counter carries some 44,000 of background traffic
-)
-QUICK = [
-    "little_law",
-    "nbody",
-    "pointer_chase",
-    "softmax",
-    "vector_add",
-    "warp_intrinsics",
-]
+FEWEST_L2_SECTORS = 500_000  # the card's counter carries some 44,000 of background traffic
+QUICK = ["little_law", "nbody", "pointer_chase", "softmax", "vector_add", "warp_intrinsics"]
 TOLERANCE = 1.0  # points by which a launch's error may exceed the page's
 
 
@@ -47,15 +38,11 @@ class Launch:
         return float(abs(self.simulated[key] - self.real[key]))
 
     def same_largest_stall(self) -> bool:
-        ours, theirs = (
-            side["stall_cycles_per_issue"] for side in (self.simulated, self.real)
-        )
+        ours, theirs = (side["stall_cycles_per_issue"] for side in (self.simulated, self.real))
         return bool(max(ours, key=ours.get) == max(theirs, key=theirs.get))
 
 
-def replay(
-    warpsim: Path, folder: Path, gpu: str, only: list[str] | None = None
-) -> list[Launch]:
+def replay(warpsim: Path, folder: Path, gpu: str, only: list[str] | None = None) -> list[Launch]:
     programs = records(folder, gpu)
 
     def launches_of(name: str) -> list[Launch]:
@@ -73,11 +60,7 @@ def replay(
         ]
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return [
-            launch
-            for group in pool.map(launches_of, only or programs)
-            for launch in group
-        ]
+        return [launch for group in pool.map(launches_of, only or programs) for launch in group]
 
 
 def table(rows: list[list[str]]) -> str:
@@ -87,9 +70,7 @@ def table(rows: list[list[str]]) -> str:
 
 def figures(launches: list[Launch]) -> dict[str, str]:
     errors = sorted(abs(launch.error) for launch in launches)
-    busy = [
-        launch for launch in launches if launch.real["l2_sectors"] >= FEWEST_L2_SECTORS
-    ]
+    busy = [launch for launch in launches if launch.real["l2_sectors"] >= FEWEST_L2_SECTORS]
     return {
         "Launches": str(len(launches)),
         "Cycles: mean error": f"{mean(errors):.1f}%",
@@ -105,18 +86,13 @@ def figures(launches: list[Launch]) -> dict[str, str]:
 def summary(sets: dict[str, list[Launch]]) -> str:
     columns = [figures(launches) for launches in sets.values()]
     return table(
-        [
-            ["", *sets],
-            *([key, *(column[key] for column in columns)] for key in columns[0]),
-        ]
+        [["", *sets], *([key, *(column[key] for column in columns)] for key in columns[0])]
     )
 
 
 def listing(by_gpu: dict[str, list[Launch]]) -> str:
     cells = {
-        gpu: {
-            x.name: [f"{x.real['cycles']:,.0f}", f"{x.error:+.1f}%"] for x in launches
-        }
+        gpu: {x.name: [f"{x.real['cycles']:,.0f}", f"{x.error:+.1f}%"] for x in launches}
         for gpu, launches in by_gpu.items()
     }
     kernels = {
@@ -130,11 +106,7 @@ def listing(by_gpu: dict[str, list[Launch]]) -> str:
         *(title for gpu in by_gpu for title in (f"{gpu} cycles", "error")),
     ]
     rows = [
-        [
-            name,
-            f"`{kernel}`",
-            *(cell for gpu in by_gpu for cell in cells[gpu].get(name, ["", ""])),
-        ]
+        [name, f"`{kernel}`", *(cell for gpu in by_gpu for cell in cells[gpu].get(name, ["", ""]))]
         for name, kernel in kernels.items()
     ]
     return table([head, *rows])
@@ -143,9 +115,7 @@ def listing(by_gpu: dict[str, list[Launch]]) -> str:
 def plot(sets: dict[str, list[Launch]], path: Path) -> None:
     import matplotlib.pyplot as plt  # only the page needs it
 
-    plt.rcParams.update(
-        {"svg.hashsalt": "warpsim", "svg.fonttype": "none", "font.size": 9}
-    )
+    plt.rcParams.update({"svg.hashsalt": "warpsim", "svg.fonttype": "none", "font.size": 9})
     figure, axes = plt.subplots(figsize=(5.2, 5), layout="constrained")
     ends = [15_000, 600_000]
     axes.fill_between(
@@ -157,10 +127,7 @@ def plot(sets: dict[str, list[Launch]], path: Path) -> None:
     )
     axes.plot(ends, ends, color="0.5", linewidth=0.6)
     for (name, launches), marker in zip(sets.items(), "os^vDP"):
-        cycles = (
-            [x.real["cycles"] for x in launches],
-            [x.simulated["cycles"] for x in launches],
-        )
+        cycles = ([x.real["cycles"] for x in launches], [x.simulated["cycles"] for x in launches])
         axes.scatter(*cycles, s=16, marker=marker, alpha=0.75, linewidths=0, label=name)
     axes.set(
         xscale="log",
@@ -177,23 +144,16 @@ def plot(sets: dict[str, list[Launch]], path: Path) -> None:
 def write_page(warpsim: Path) -> None:
     folders = {"corpus": CORPUS, "extra": EXTRA, "unseen": UNSEEN}
     results = {
-        name: {gpu: replay(warpsim, path, gpu) for gpu in GPUS}
-        for name, path in folders.items()
+        name: {gpu: replay(warpsim, path, gpu) for gpu in GPUS} for name, path in folders.items()
     }
     sets = {f"{name}, {gpu}": results[name][gpu] for name in folders for gpu in GPUS}
-    parts = {"summary": summary(sets)} | {
-        name: listing(results[name]) for name in folders
-    }
+    parts = {"summary": summary(sets)} | {name: listing(results[name]) for name in folders}
     text = PAGE.read_text()
     for name, part in parts.items():
         start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
-        text = (
-            text[: text.index(start)]
-            + f"{start}\n\n{part}\n\n"
-            + text[text.index(end) :]
-        )
+        text = text[: text.index(start)] + f"{start}\n\n{part}\n\n" + text[text.index(end) :]
     plot(sets, PAGE.with_suffix(".svg"))
-    PAGE.write_text(text)
+    replace_text(PAGE, text)
     print(summary(sets))
 
 
@@ -203,17 +163,13 @@ def check(warpsim: Path) -> None:
         print("1..1\nok 1 # SKIP the corpus needs nvcc and nvdisasm")
         return
     stated = dict(
-        re.findall(
-            r"^\| (\w+ \d+) \|.*?\| ([-+][\d.]+)%", PAGE.read_text(), re.MULTILINE
-        )
+        re.findall(r"^\| (\w+ \d+) \|.*?\| ([-+][\d.]+)%", PAGE.read_text(), re.MULTILINE)
     )
     launches = replay(warpsim, CORPUS, GPUS[0], QUICK)
     print(f"1..{len(launches)}")
     for number, launch in enumerate(launches, 1):
         verdict = (
-            "ok"
-            if abs(launch.error) <= abs(float(stated[launch.name])) + TOLERANCE
-            else "not ok"
+            "ok" if abs(launch.error) <= abs(float(stated[launch.name])) + TOLERANCE else "not ok"
         )
         print(
             f"{verdict} {number} - {launch.name}: {launch.error:+.1f}%, and the page says {stated[launch.name]}%"

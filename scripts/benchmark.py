@@ -36,41 +36,24 @@ def speed_limit() -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "speed_limit"
         subprocess.run(
-            [
-                "cc",
-                "-O3",
-                "-march=native",
-                CORPUS / "speed_limit.c",
-                "-o",
-                program,
-                "-lm",
-            ],
+            ["cc", "-O3", "-march=native", CORPUS / "speed_limit.c", "-o", program, "-lm"],
             check=True,
         )
-        text = subprocess.run(
-            [program], capture_output=True, text=True, check=False
-        ).stdout
-    return {
-        mode: float(rate) * 1e6 for mode, rate in re.findall(r"(\w+) ([\d.]+) M", text)
-    }
+        text = subprocess.run([program], capture_output=True, text=True, check=False).stdout
+    return {mode: float(rate) * 1e6 for mode, rate in re.findall(r"(\w+) ([\d.]+) M", text)}
 
 
 def run_all(warpsim: Warpsim, names: list[str], *options: str) -> dict[str, Run]:
     return {
         name: simulate(
-            warpsim.path,
-            CORPUS / f"{name}.cu",
-            PROGRAMS[name],
-            ["--isa", warpsim.isa, *options],
+            warpsim.path, CORPUS / f"{name}.cu", PROGRAMS[name], ["--isa", warpsim.isa, *options]
         )
         for name in names
     }
 
 
 def rate(runs: dict[str, Run]) -> float:
-    return float(
-        sum(WORK[name] for name in runs) / sum(run.cpu_seconds for run in runs.values())
-    )
+    return float(sum(WORK[name] for name in runs) / sum(run.cpu_seconds for run in runs.values()))
 
 
 def counts(runs: dict[str, Run]) -> list[object]:
@@ -84,26 +67,17 @@ def counts(runs: dict[str, Run]) -> list[object]:
 def against_limit(warpsim: Warpsim, names: list[str], mode: str) -> dict[str, Run]:
     before = speed_limit()[mode]
     runs = run_all(
-        warpsim,
-        names,
-        "--jobs",
-        "1",
-        *(["--functional"] if mode == "functional" else []),
+        warpsim, names, "--jobs", "1", *(["--functional"] if mode == "functional" else [])
     )
     limit = mean([before, speed_limit()[mode]])
     print(
         f"{mode}: {rate(runs) / 1e6:.2f} M/s, {rate(runs) / limit:.3f} of the limit's {limit / 1e6:.1f} M/s"
     )
-    rates = {
-        name: rate({name: run})
-        for name, run in runs.items()
-        if WORK[name] >= LEAST_WORK
-    }
+    rates = {name: rate({name: run}) for name, run in runs.items() if WORK[name] >= LEAST_WORK}
     print(
         "  slowest: "
         + ", ".join(
-            f"{name} {rates[name] / limit:.3f}"
-            for name in sorted(rates, key=rates.__getitem__)[:5]
+            f"{name} {rates[name] / limit:.3f}" for name in sorted(rates, key=rates.__getitem__)[:5]
         )
     )
     largest = sorted(runs, key=lambda name: -runs[name].peak_bytes)[:5]
@@ -133,9 +107,7 @@ def widths(warpsim: Warpsim, widest: dict[str, Run]) -> None:
     del os.environ["WARPSIM_VECTOR"]
     if counts(runs) != counts(widest):
         raise SystemExit("AVX2 changed a count")
-    print(
-        f"AVX2: {rate(runs) / rate(widest):.2f} of the rate of AVX-512, with the same counts"
-    )
+    print(f"AVX2: {rate(runs) / rate(widest):.2f} of the rate of AVX-512, with the same counts")
 
 
 def run_config(warpsim: Path, *arguments: str | Path) -> tuple[float, float]:
@@ -156,29 +128,17 @@ def scaling(warpsim: Path) -> None:
         (Path(folder) / "grid.kir").write_text(
             "kernel grid(out: ptr)\nmul.u32 x, %ctaid.x, %tid.x\nst.global.u32 [out + %tid.x*4], x\n"
         )
-        launch = {
-            "kernel": "grid.kir",
-            "grid": "$blocks",
-            "block": "$block",
-            "args": ["out"],
-        }
+        launch = {"kernel": "grid.kir", "grid": "$blocks", "block": "$block", "args": ["out"]}
         buffers = {"out": {"type": "u32", "count": 256}}
         config.write_text(
             json.dumps(
-                {
-                    "params": {"blocks": 1, "block": 256},
-                    "buffers": buffers,
-                    "launches": [launch],
-                }
+                {"params": {"blocks": 1, "block": 256}, "buffers": buffers, "launches": [launch]}
             )
         )
         small, large = (
-            run_config(warpsim, config, "--set", f"blocks={blocks}")
-            for blocks in (20_000, 200_000)
+            run_config(warpsim, config, "--set", f"blocks={blocks}") for blocks in (20_000, 200_000)
         )
-        one_warp = min(
-            run_config(warpsim, config, "--set", "block=32") for _ in range(3)
-        )
+        one_warp = min(run_config(warpsim, config, "--set", "block=32") for _ in range(3))
     print(
         f"ten times the grid: {large[0] / small[0]:.1f} times as long, {large[1]:.0f} MB against {small[1]:.0f} MB"
     )
@@ -187,24 +147,14 @@ def scaling(warpsim: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("warpsim", type=Path, nargs="?", default=ROOT / "build" / "warpsim")
     parser.add_argument(
-        "warpsim", type=Path, nargs="?", default=ROOT / "build" / "warpsim"
+        "--only", type=lambda text: text.split(","), default=list(PROGRAMS), metavar="PROGRAM,..."
     )
     parser.add_argument(
-        "--only",
-        type=lambda text: text.split(","),
-        default=list(PROGRAMS),
-        metavar="PROGRAM,...",
+        "--parts", type=lambda text: text.split(","), default=PARTS, metavar=",".join(PARTS)
     )
-    parser.add_argument(
-        "--parts",
-        type=lambda text: text.split(","),
-        default=PARTS,
-        metavar=",".join(PARTS),
-    )
-    parser.add_argument(
-        "--jobs", type=lambda text: text.split(","), default=["2"], metavar="N,..."
-    )
+    parser.add_argument("--jobs", type=lambda text: text.split(","), default=["2"], metavar="N,...")
     parser.add_argument("--isa", choices=["sass", "ptx"], default="sass")
     args = parser.parse_args()
     warpsim = Warpsim(args.warpsim, args.isa)
@@ -213,8 +163,7 @@ def main() -> None:
         list(pool.map(lambda name: build(CORPUS / f"{name}.cu"), args.only))
         list(
             pool.map(
-                lambda name: run_all(warpsim, [name], "--functional", "--jobs", "1"),
-                args.only,
+                lambda name: run_all(warpsim, [name], "--functional", "--jobs", "1"), args.only
             )
         )
     if "functional" in args.parts:

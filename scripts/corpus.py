@@ -15,11 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT / "corpus"
 EXTRA = CORPUS / "extra"
 UNSEEN = CORPUS / "unseen"
-BUILT = (
-    Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-    / "warpsim"
-    / "corpus"
-)
+BUILT = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "warpsim" / "corpus"
 NVCC = ["nvcc", "-O3", "-std=c++17", "-arch=sm_90", "-cudart", "shared", "-lineinfo"]
 
 Json = dict[str, Any]
@@ -36,10 +32,15 @@ def build(source: Path) -> Path:
     return program
 
 
+def replace_text(path: Path, text: str) -> None:
+    """A full disk or a kill leaves the old file whole."""
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_text(text)
+    partial.replace(path)
+
+
 def records(folder: Path, gpu: str) -> dict[str, Json]:
-    programs: dict[str, Json] = json.loads((folder / f"{gpu}.json").read_text())[
-        "programs"
-    ]
+    programs: dict[str, Json] = json.loads((folder / f"{gpu}.json").read_text())["programs"]
     return programs
 
 
@@ -52,8 +53,7 @@ def same_line(got: str, want: str) -> bool:
         len(ours) == len(theirs)
         and ours[:2] == theirs[:2]
         and all(
-            math.isclose(float(a), float(b), rel_tol=1e-4)
-            for a, b in zip(ours[2:], theirs[2:])
+            math.isclose(float(a), float(b), rel_tol=1e-4) for a, b in zip(ours[2:], theirs[2:])
         )
     )
 
@@ -70,17 +70,8 @@ def simulate(warpsim: Path, source: Path, record: Json, options: list[str]) -> R
     """Runs a program with cold caches, and checks its output against the card's."""
     program = build(source)
     with tempfile.TemporaryDirectory() as folder:
-        report, out, err = (
-            Path(folder) / name for name in ("report.json", "out", "err")
-        )
-        command = [
-            warpsim.resolve(),
-            "exec",
-            "--cold",
-            *options,
-            "--json",
-            report,
-        ]
+        report, out, err = (Path(folder) / name for name in ("report.json", "out", "err"))
+        command = [warpsim.resolve(), "exec", "--cold", *options, "--json", report]
         start = time.monotonic()
         with out.open("w") as stdout, err.open("w") as stderr:
             child = subprocess.Popen(
@@ -91,9 +82,7 @@ def simulate(warpsim: Path, source: Path, record: Json, options: list[str]) -> R
         if child.returncode:
             raise SystemExit(f"{source.stem}: {err.read_text()}")
         lines = out.read_text().splitlines()
-        if len(lines) != len(record["output"]) or not all(
-            map(same_line, lines, record["output"])
-        ):
+        if len(lines) != len(record["output"]) or not all(map(same_line, lines, record["output"])):
             raise SystemExit(f"{source.stem}: its output is not the card's")
         launches = json.loads(report.read_text())["launches"]
     return Run(launches, usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss * 1024)

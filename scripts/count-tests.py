@@ -26,16 +26,25 @@ def count_program(result: str, output: str) -> Counter[str]:
     return counts
 
 
+def count_log(log: Path) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    text = log.read_text(errors="replace")
+    if log.suffix == ".tap":
+        return count_program("OK", text) if text else counts
+    for line in text.splitlines():
+        program = json.loads(line)
+        counts += count_program(program["result"], program.get("stdout") or "")
+    return counts
+
+
 def main(logs: list[str]) -> int:
     total: Counter[str] = Counter()
     for log in logs:
-        text = Path(log).read_text()
-        if log.endswith(".tap"):
-            total += count_program("OK", text) if text else Counter()
-            continue
-        for line in text.splitlines():
-            program = json.loads(line)
-            total += count_program(program["result"], program.get("stdout") or "")
+        try:
+            total += count_log(Path(log))
+        except (OSError, json.JSONDecodeError) as problem:
+            print(f"count-tests: no results in {log}: {problem}", file=sys.stderr)
+            total["failed"] += 1
     skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
     print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
     return 1 if total["failed"] or not total["passed"] else 0

@@ -11,7 +11,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from corpus import Json, build
+from corpus import Json, build, replace_text
 
 TIMING = {
     "cycles": "gpc__cycles_elapsed.max",
@@ -43,16 +43,7 @@ STALLS = {
     reason: f"smsp__average_warps_issue_stalled_{reason}_per_issue_active.ratio"
     for reason in REASONS.split()
 }
-NCU = [
-    "ncu",
-    "--clock-control",
-    "none",
-    "--cache-control",
-    "all",
-    "--csv",
-    "--page",
-    "raw",
-]
+NCU = ["ncu", "--clock-control", "none", "--cache-control", "all", "--csv", "--page", "raw"]
 
 
 def output(*command: str | Path) -> str:
@@ -72,11 +63,7 @@ def profile(program: Path, metrics: list[str]) -> list[dict[str, str]]:
             ",".join(metrics),
             program,
         )
-        return [
-            row
-            for row in csv.DictReader(line for line in log if line[0] == '"')
-            if row["ID"]
-        ]
+        return [row for row in csv.DictReader(line for line in log if line[0] == '"') if row["ID"]]
 
 
 def number(text: str) -> float:
@@ -88,12 +75,9 @@ def measure(program: Path, runs: int) -> Json:
     # Times come from runs of a single pass, which the profiler disturbs least.
     timings = [profile(program, list(TIMING.values())) for _ in range(runs)]
     launches = []
-    for index, row in enumerate(
-        profile(program, [*COUNTERS.values(), *STALLS.values()])
-    ):
+    for index, row in enumerate(profile(program, [*COUNTERS.values(), *STALLS.values()])):
         times = {
-            key: [number(rows[index][metric]) for rows in timings]
-            for key, metric in TIMING.items()
+            key: [number(rows[index][metric]) for rows in timings] for key, metric in TIMING.items()
         }
         launches.append(
             {
@@ -115,9 +99,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("record", type=Path)
-    parser.add_argument(
-        "--runs", type=int, default=3, help="cycles are the median of this many"
-    )
+    parser.add_argument("--runs", type=int, default=3, help="cycles are the median of this many")
     args = parser.parse_args()
     sources = sorted(args.folder.glob("*.cu"))
     with ThreadPoolExecutor() as pool:
@@ -127,11 +109,10 @@ def main() -> None:
         "gpu": output("nvidia-smi", card, "--format=csv,noheader").strip(),
         "nvcc": output("nvcc", "--version").splitlines()[-2],
         "programs": {
-            source.stem: measure(program, args.runs)
-            for source, program in zip(sources, programs)
+            source.stem: measure(program, args.runs) for source, program in zip(sources, programs)
         },
     }
-    args.record.write_text(json.dumps(record, indent=1) + "\n")
+    replace_text(args.record, json.dumps(record, indent=1) + "\n")
 
 
 if __name__ == "__main__":

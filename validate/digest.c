@@ -7,6 +7,7 @@
 #include "report/report.h"
 #include "util/alloc.h"
 #include "util/bits.h"
+#include "util/text.h"
 
 enum { LEAST_SAMPLES_WITH_TOLERANCE = 128 };
 
@@ -82,30 +83,27 @@ static struct differences compare_kept(const struct digest *simulated, const str
     return differences;
 }
 
-static void print_value(FILE *out, enum type type, uint64_t bits)
+static void print_value(struct text *text, enum type type, uint64_t bits)
 {
-    char text[ELEMENT_TEXT_SIZE];
-    fprintf(out, "%s (0x%0*" PRIx64 ")", element_format(type, bits, text),
-            2 * (int)element_size(type), bits);
+    char value[ELEMENT_TEXT_SIZE];
+    text_add(text, "%s (0x%0*" PRIx64 ")", element_format(type, bits, value),
+             2 * (int)element_size(type), bits);
 }
 
 static char *describe(const struct differences *differences, const struct digest *simulated,
                       const struct digest *native)
 {
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    fprintf(out, "%" PRIu64 " of %" PRIu64 " %svalues differ%s", differences->count, native->kept,
-            native->kept < native->count ? "sampled " : "",
-            simulated->tolerance.unordered ? " after sorting" : "");
+    struct text text = {0};
+    text_add(&text, "%" PRIu64 " of %" PRIu64 " %svalues differ%s", differences->count,
+             native->kept, native->kept < native->count ? "sampled " : "",
+             simulated->tolerance.unordered ? " after sorting" : "");
     for (uint64_t i = 0; i < min_u64(differences->count, DIFFERENCES_SHOWN); i++) {
-        fprintf(out, "\n[%" PRIu64 "] simulator ", differences->first[i].index);
-        print_value(out, simulated->type, differences->first[i].got);
-        fprintf(out, ", GPU ");
-        print_value(out, simulated->type, differences->first[i].wanted);
+        text_add(&text, "\n[%" PRIu64 "] simulator ", differences->first[i].index);
+        print_value(&text, simulated->type, differences->first[i].got);
+        text_add(&text, ", GPU ");
+        print_value(&text, simulated->type, differences->first[i].wanted);
     }
-    fclose(out);
-    return text;
+    return text_finish(&text);
 }
 
 char *digest_compare(const struct digest *simulated, const struct digest *native,

@@ -3,11 +3,12 @@
 
 #include <gelf.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "util/bits.h"
 #include "util/file.h"
 
-enum { MOST_HEADERS = 256, CHUNK_VALUES = 4096 };
+enum { CHUNK_VALUES = 4096 };
 
 #define MOST_FILE_BYTES ((size_t)2 << 30)
 
@@ -35,23 +36,34 @@ static char *included_by(const char *line)
     return *line == '"' ? text_slice(line + 1, strcspn(line + 1, "\"\n")) : NULL;
 }
 
+typedef LIST(struct stat) file_list;
+
+static bool is_first_visit(file_list *visited, const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return false;
+    EACH_ITEM (known, *visited)
+        if (known->st_dev == file.st_dev && known->st_ino == file.st_ino)
+            return false;
+    *LIST_ADD(*visited) = file;
+    return true;
+}
+
 /* A header that is not beside its file belongs to a library, and is left out. */
-static bool mix_source(uint64_t *hash, const char *path, unsigned *headers_left,
-                       struct error *error)
+static bool mix_source(uint64_t *hash, const char *path, file_list *headers, struct error *error)
 {
     char *text = file_read_text(path, MOST_FILE_BYTES, error);
     for (const char *at = text; at && *at; at++) {
         if (*at != '\r')
             *hash = hash_bytes(*hash, at, 1);
-        char *name = (at == text || at[-1] == '\n') && *headers_left ? included_by(at) : NULL;
-        if (name) {
-            char *header = path_beside(path, name);
-            struct error absent;
-            --*headers_left;
-            mix_source(hash, header, headers_left, &absent);
-            free(header);
-            free(name);
-        }
+        char *name = at == text || at[-1] == '\n' ? included_by(at) : NULL;
+        char *header = name ? path_beside(path, name) : NULL;
+        struct error unreadable;
+        if (header && is_first_visit(headers, header))
+            mix_source(hash, header, headers, &unreadable);
+        free(header);
+        free(name);
     }
     bool found = text;
     free(text);
@@ -147,10 +159,12 @@ bool fingerprint_config(const struct config *config, struct fingerprint *fingerp
 {
     *fingerprint = (struct fingerprint){HASH_SEED, HASH_SEED};
     EACH_ITEM (source, config->sources) {
-        unsigned headers_left = MOST_HEADERS;
-        if (!(path_has_suffix(source->path, ".cubin")
-                  ? mix_binary(&fingerprint->kernels, source->path, error)
-                  : mix_source(&fingerprint->kernels, source->path, &headers_left, error)))
+        file_list headers = {0};
+        bool read = path_has_suffix(source->path, ".cubin")
+                        ? mix_binary(&fingerprint->kernels, source->path, error)
+                        : mix_source(&fingerprint->kernels, source->path, &headers, error);
+        free(headers.items);
+        if (!read)
             return false;
         for (char **flag = source->nvcc_flags.items; flag && *flag; flag++)
             mix_text(&fingerprint->kernels, *flag);

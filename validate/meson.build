@@ -1,5 +1,6 @@
 protocol_sources = files('native/protocol.c')
-validate_sources = protocol_sources + files(
+opcode_form_sources = files('generate/opcode_forms.c', 'generate/opcode_values.c')
+validate_sources = protocol_sources + opcode_form_sources + files(
   'calibrate/benchmark.c',
   'calibrate/calibrate.c',
   'calibrate/card_subject.c',
@@ -11,6 +12,7 @@ validate_sources = protocol_sources + files(
   'card.c',
   'digest.c',
   'fingerprint.c',
+  'generate/opcodes.c',
   'generate/random.c',
   'generate/random_kernel.c',
   'generate/random_patterns.c',
@@ -27,12 +29,12 @@ validate_sources = protocol_sources + files(
   'trace.c',
   'verdict.c',
 )
-opcode_form_sources = files('generate/opcode_forms.c', 'generate/opcode_values.c')
-validate_sources += opcode_form_sources + files('generate/opcodes.c')
 validation = declare_dependency(
   link_with: static_library('warpsim_validate', validate_sources, dependencies: front),
   dependencies: front,
 )
+
+install_subdir('records', install_dir: data_dir / 'validate')
 
 # It is loaded into users' programs, which have no sanitizer.
 tracer = shared_module('warpsim_tracer', 'trace/tracer.c',

@@ -31,7 +31,7 @@ static bool wait_for_launch(struct native *native, struct error *error)
 {
     struct pollfd channel = {.fd = native->channel, .events = POLLIN};
     int milliseconds = (int)min_u64((uint64_t)(native->timeout_seconds * 1000) + 1, INT32_MAX);
-    if (native->timeout_seconds <= 0 || poll(&channel, 1, milliseconds) > 0)
+    if (native->timeout_seconds <= 0 || TEMP_FAILURE_RETRY(poll(&channel, 1, milliseconds)) > 0)
         return true;
     kill(native->helper, SIGKILL);
     shutdown(native->channel, SHUT_RDWR);
@@ -138,8 +138,8 @@ void native_close(struct native *native)
         return;
     if (native->channel >= 0)
         close(native->channel);
-    while (native->helper > 0 && waitpid(native->helper, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    if (native->helper > 0)
+        TEMP_FAILURE_RETRY(waitpid(native->helper, NULL, 0));
     free(native);
 }
 

@@ -2,10 +2,11 @@
  * again. Ballast that never runs makes the compiler give it the registers that are wanted. */
 #include "validate/probe.h"
 
-#include <stdio.h>
+#include <string.h>
 
 #include "util/alloc.h"
 #include "util/bits.h"
+#include "util/text.h"
 
 enum {
     REGISTER_STEP = 8,   /* a thread's share of the unit in which a warp gets registers */
@@ -59,29 +60,27 @@ static const char BODY[] = "  mov.u32 thread, %tid.x;\n"
                            "  barrier.sync 0;\n"
                            "  ret;\n";
 
-static char *probe_ptx(unsigned registers, size_t *size)
+static char *probe_ptx(unsigned registers)
 {
     unsigned ballast = registers > BARE_REGISTERS ? registers : 0;
-    char *text;
-    FILE *out = open_memstream(&text, size);
-    fprintf(out, ".version 7.0\n.target sm_70\n.address_size 64\n"
-                 ".visible .entry probe(.param .u64 counters_at, .param .u32 stay_cycles)\n");
+    struct text text = {0};
+    text_add(&text, ".version 7.0\n.target sm_70\n.address_size 64\n"
+                    ".visible .entry probe(.param .u64 counters_at, .param .u32 stay_cycles)\n");
     if (ballast)
-        fprintf(out, ".maxnreg %u\n", registers);
-    fprintf(out,
-            "{\n  .reg .pred p;\n  .reg .u64 counters, mine;\n"
-            "  .reg .u32 thread, sm, count, finished, stay, start, now, ballast<%u>;\n"
-            "  ld.param.u64 counters, [counters_at];\n"
-            "  setp.eq.u64 p, counters, 0;\n  @p bra BALLAST;\n%sBALLAST:\n"
-            "  mov.u32 thread, %%tid.x;\n  mad.wide.u32 mine, thread, 4, counters;\n",
-            ballast + 1, BODY);
+        text_add(&text, ".maxnreg %u\n", registers);
+    text_add(&text,
+             "{\n  .reg .pred p;\n  .reg .u64 counters, mine;\n"
+             "  .reg .u32 thread, sm, count, finished, stay, start, now, ballast<%u>;\n"
+             "  ld.param.u64 counters, [counters_at];\n"
+             "  setp.eq.u64 p, counters, 0;\n  @p bra BALLAST;\n%sBALLAST:\n"
+             "  mov.u32 thread, %%tid.x;\n  mad.wide.u32 mine, thread, 4, counters;\n",
+             ballast + 1, BODY);
     for (unsigned i = 0; i < ballast; i++)
-        fprintf(out, "  ld.volatile.global.u32 ballast%u, [mine+%u];\n", i, 4 * i);
+        text_add(&text, "  ld.volatile.global.u32 ballast%u, [mine+%u];\n", i, 4 * i);
     for (unsigned i = 0; i < ballast; i++)
-        fprintf(out, "  st.volatile.global.u32 [mine+%u], ballast%u;\n", 4 * i, ballast - 1 - i);
-    fprintf(out, "  ret;\n}\n");
-    fclose(out);
-    return text;
+        text_add(&text, "  st.volatile.global.u32 [mine+%u], ballast%u;\n", 4 * i, ballast - 1 - i);
+    text_add(&text, "  ret;\n}\n");
+    return text_finish(&text);
 }
 
 /* The most registers that take the same room as these. */
@@ -95,10 +94,9 @@ static const struct native_kernel *kernel_for(struct probe *probe, unsigned regi
 {
     struct native_kernel *kernel = &probe->kernels[registers];
     if (!kernel->handle) {
-        size_t size;
-        char *ptx = probe_ptx(registers, &size);
+        char *ptx = probe_ptx(registers);
         uint64_t module;
-        bool loaded = native_load(probe->native, ptx, size, &module, error) &&
+        bool loaded = native_load(probe->native, ptx, strlen(ptx), &module, error) &&
                       native_find_kernel(probe->native, module, "probe", kernel, error);
         free(ptx);
         if (!loaded)

@@ -14,21 +14,19 @@ struct field {
     size_t offset;
 };
 
-#define AS_CARD_FIELD(name, ...) {#name, offsetof(struct card, name)},
-static const struct field card_texts[] = {AS_CARD_FIELD(name, ) AS_CARD_FIELD(driver, )
-                                              AS_CARD_FIELD(toolkit, )};
-static const struct field card_counts[] = {AS_CARD_FIELD(memory_bytes, )
-                                               CARD_PROPERTIES(AS_CARD_FIELD){NULL}};
+// clang-format off
+#define CARD_FIELD(name) {#name, offsetof(struct card, name)}
+#define USE_FIELD(name) {#name, offsetof(struct kernel_use, name)}
+#define AS_CARD_FIELD(name, attribute) CARD_FIELD(name),
 
-#define USE_FIELD(name)                          \
-    {                                            \
-#name, offsetof(struct kernel_use, name) \
-    }
+static const struct field card_texts[] = {CARD_FIELD(name), CARD_FIELD(driver), CARD_FIELD(toolkit)};
+static const struct field card_counts[] = {CARD_FIELD(memory_bytes), CARD_PROPERTIES(AS_CARD_FIELD) {NULL}};
 static const struct field use_counts[] = {
     USE_FIELD(source),     USE_FIELD(threads),      USE_FIELD(dynamic_shared_bytes),
     USE_FIELD(launches),   USE_FIELD(registers),    USE_FIELD(static_shared_bytes),
     USE_FIELD(api_blocks), USE_FIELD(probe_blocks), {NULL},
 };
+// clang-format on
 
 static void write_counts(json_t *json, const struct field *fields, const void *from)
 {
@@ -97,13 +95,18 @@ static json_t *outcome_to_json(const struct outcome *outcome)
         json_array_append_new(buffers, digest_to_json(buffer));
     EACH_ITEM (use, outcome->kernels)
         json_array_append_new(kernels, use_to_json(use));
-    return json_pack("{so so so so* si sb so so* so}", "name", json_text(outcome->name),
-                     "kernel_hash", hash_to_json(outcome->fingerprint.kernels), "input_hash",
-                     hash_to_json(outcome->fingerprint.inputs), "failure",
-                     outcome->failure ? json_text(outcome->failure) : NULL, "exit_status",
-                     outcome->exit_status, "profiled", outcome->profiled, "buffers", buffers,
+    // clang-format off
+    return json_pack("{so so so so* si sb so so* so}",
+                     "name", json_text(outcome->name),
+                     "kernel_hash", hash_to_json(outcome->fingerprint.kernels),
+                     "input_hash", hash_to_json(outcome->fingerprint.inputs),
+                     "failure", outcome->failure ? json_text(outcome->failure) : NULL,
+                     "exit_status", outcome->exit_status,
+                     "profiled", outcome->profiled,
+                     "buffers", buffers,
                      "printed", outcome->printed.count ? printed_to_json(&outcome->printed) : NULL,
                      "kernels", kernels);
+    // clang-format on
 }
 
 static bool outcome_from_json(json_t *json, struct outcome *outcome, struct error *error)

@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 
-void print_man_page(void);
+void print_man_page(const char *data_folder, const char *doc_folder);
 void print_completion(void);
 void print_settings_page(void);
 

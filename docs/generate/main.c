@@ -1,4 +1,4 @@
-/* usage: generate-manual man|completion|settings */
+/* generate-manual: prints one of the generated parts of the manual. */
 #include "docs/generate/generate.h"
 
 #include <stdio.h>
@@ -10,23 +10,18 @@
 const struct command_info command_table[COMMAND_COUNT] = {COMMANDS(AS_COMMAND_INFO)};
 const struct option_info option_table[OPTION_COUNT] = {OPTIONS(AS_OPTION_INFO)};
 
-static const struct {
-    const char *name;
-    void (*print)(void);
-} parts[] = {
-    {"man", print_man_page},
-    {"completion", print_completion},
-    {"settings", print_settings_page},
-};
-
 int main(int argc, char **argv)
 {
-    for (size_t i = 0; argc == 2 && i < COUNT_OF(parts); i++) {
-        if (strcmp(argv[1], parts[i].name) == 0) {
-            parts[i].print();
-            return fflush(stdout) ? EXIT_FAILED : EXIT_OK;
-        }
+    if (argc == 4 && strcmp(argv[1], "man") == 0) {
+        print_man_page(argv[2], argv[3]);
+    } else if (argc == 2 && strcmp(argv[1], "completion") == 0) {
+        print_completion();
+    } else if (argc == 2 && strcmp(argv[1], "settings") == 0) {
+        print_settings_page();
+    } else {
+        fprintf(stderr,
+                "usage: generate-manual man DATA_FOLDER DOC_FOLDER | completion | settings\n");
+        return EXIT_USAGE;
     }
-    fprintf(stderr, "usage: generate-manual man|completion|settings\n");
-    return EXIT_USAGE;
+    return fflush(stdout) ? EXIT_FAILED : EXIT_OK;
 }

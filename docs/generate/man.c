@@ -19,7 +19,7 @@ static const char HEAD[] =
     "warpsim runs kernels in its own IR, in PTX or in machine code, and says how long they take\n"
     "and why. It needs no GPU, except to check itself against one.\n";
 
-static const char TAIL[] =
+static const char STATUS_AND_ENVIRONMENT[] =
     ".SH EXIT STATUS\n"
     "0 for success; 1 for a kernel fault or a failed comparison; 2 for bad usage or input; 77 if\n"
     ".B validate\n"
@@ -31,14 +31,13 @@ static const char TAIL[] =
     "portable or avx2, to use narrower vectors than the processor has. Results stay the same.\n"
     ".TP\n.B XDG_CACHE_HOME\n"
     "Disassembled kernels are kept under it.\n"
-    ".SH FILES\n"
-    ".TP\n.I " DATA_FOLDER "\n"
-    "Example configs and kernels, the GPU presets, and a JSON Schema for configs.\n"
-    ".TP\n.I " DOC_FOLDER "\n"
-    "The manual.\n"
+    ".TP\n.B CC\n"
+    "The compiler for a scheduler that is given as a C file.\n";
+
+static const char EXAMPLES[] =
     ".SH EXAMPLES\n"
     ".nf\n"
-    "warpsim compare " DATA_FOLDER "/configs/examples/bfs.yaml\n"
+    "warpsim compare configs/examples/bfs.yaml   # in the first folder above\n"
     "warpsim occupancy \\-\\-block 256 \\-\\-registers 64\n"
     "warpsim exec \\-\\-gpu a100 \\-\\- ./program\n"
     ".fi\n";
@@ -82,7 +81,7 @@ static void print_option(const struct option_info *option)
     printf(")\n");
 }
 
-void print_man_page(void)
+void print_man_page(const char *data_folder, const char *doc_folder)
 {
     printf("%s.SH COMMANDS\n", HEAD);
     for (const struct command_info *info = command_table; info < command_table + COMMAND_COUNT;
@@ -97,5 +96,9 @@ void print_man_page(void)
     printf(".SH SCHEDULERS\n");
     for (const struct warpsim_policy *const *policy = builtin_policies; *policy; policy++)
         print_item("", (*policy)->name, NULL, (*policy)->summary);
-    fputs(TAIL, stdout);
+    printf("%s.SH FILES\n", STATUS_AND_ENVIRONMENT);
+    print_item("", data_folder, NULL,
+               "Example configs and kernels, the GPU presets, and a JSON Schema for configs.");
+    print_item("", doc_folder, NULL, "The manual.");
+    fputs(EXAMPLES, stdout);
 }

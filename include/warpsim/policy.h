@@ -17,12 +17,11 @@
 struct warpsim_warp {
     uint64_t arrival;       /* order of arrival on the SM, from 1: lower is older */
     uint64_t block_arrival; /* the same for its block */
-    uint64_t
-        last_yield;   /* like last_issue, for instructions that offered the scheduler to others */
-    uint64_t block;   /* its block's index in the grid */
-    uint64_t started; /* the cycle of its arrival */
-    uint64_t last_issue; /* 1 + the cycle of its latest issue; 0 before the first */
-    uint64_t issued;     /* instructions so far */
+    uint64_t last_yield;    /* like last_issue, when it offered the scheduler to others */
+    uint64_t block;         /* its block's index in the grid */
+    uint64_t started;       /* the cycle of its arrival */
+    uint64_t last_issue;    /* 1 + the cycle of its latest issue; 0 before the first */
+    uint64_t issued;        /* instructions so far */
     /* With `needs_profile`: its cycles, and its block's longest, in an earlier run under rr. */
     uint64_t profiled_cycles, profiled_block_cycles;
     uint32_t pc;     /* its next instruction, counted from 0 */

@@ -44,7 +44,8 @@ enum warpsim_status warpsim_set_policy(struct warpsim_gpu *gpu,
 void *warpsim_alloc(struct warpsim_gpu *gpu, uint64_t size);
 enum warpsim_status warpsim_free(struct warpsim_gpu *gpu, void *memory);
 
-/* A .kir, .ptx, .cu or .cubin file; and the memory of a __device__ or __constant__ variable. */
+/* A .kir, .ptx, .cu or .cubin file; and the memory of a __device__ or __constant__ variable. Given
+ * the NULL of a failed load, a call fails too, and leaves the load's error. */
 struct warpsim_module *warpsim_load(struct warpsim_gpu *gpu, const char *path);
 void *warpsim_symbol(struct warpsim_module *module, const char *name);
 

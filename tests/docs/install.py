@@ -27,12 +27,7 @@ CC = "${CC:-cc} $SANITIZE -Wall -Wextra -Werror -std=c99"
 CHECKS = [
     ("examples", "", f"warpsim run {EXAMPLES}/idle_lanes.yaml", "32 32 32 4"),
     ("presets", "", "warpsim show --gpu v100", "Tesla V100"),
-    (
-        "schema",
-        "",
-        'cat "$PREFIX"/share/warpsim/configs/config.schema.json',
-        "launches",
-    ),
+    ("schema", "", 'cat "$PREFIX"/share/warpsim/configs/config.schema.json', "launches"),
     (
         "CUDA runtime",
         "",
@@ -44,9 +39,23 @@ CHECKS = [
         "library",
         "pkg-config",
         f'{CC} "$PREFIX"/share/doc/warpsim/docs/two_gpus.c -pthread -o two '
-        + '$(pkg-config --define-variable=prefix="$PREFIX" --cflags --libs warpsim); '
+        + '$(ln -s "$PREFIX" link; pkg-config --define-variable=prefix=link --cflags --libs warpsim); '
         + 'LD_LIBRARY_PATH="$LIBDIR" ./two "$PREFIX"/share/warpsim/kernels/vector_add.kir',
         "gtx480: sum[1000] = 2000",
+    ),
+    (
+        "headers in C++",
+        "c++",
+        'c++ -Wall -Wextra -pedantic -Werror -fsyntax-only -x c++ "$PREFIX"/include/warpsim/*.h',
+        "",
+    ),
+    ("soname", "objdump", 'objdump -p "$LIBDIR"/libwarpsim.so | grep SONAME', " libwarpsim.so.1\n"),
+    (
+        "records",
+        "",
+        f"warpsim validate {EXAMPLES}/idle_lanes.yaml --replay "
+        + '"$PREFIX"/share/warpsim/validate/records/h100.json',
+        "1 passed",
     ),
     (
         "exports",
@@ -74,7 +83,7 @@ CHECKS = [
 def install(build: Path, folder: Path) -> Path:
     command = ["meson", "install", "--no-rebuild", "--quiet", "-C", str(build)]
     subprocess.run([*command, "--destdir", folder / "stage"], check=True)
-    return next(folder.rglob("bin/warpsim")).parents[1].rename(folder / "moved")
+    return next(folder.rglob("bin/warpsim")).parents[1].rename(folder / "moved here é")
 
 
 def main() -> int:
@@ -98,12 +107,8 @@ def main() -> int:
             status, output = shell(command, folder, env)
             tap.check(title, status == 0 and expected in output, output)
         if os.environ.get("WITH_CUDA") == "true":
-            status, output = shell(
-                f"warpsim validate {EXAMPLES}/idle_lanes.yaml", folder, env
-            )
-            tap.check(
-                "native runner", status in (0, 77) and "lacks" not in output, output
-            )
+            status, output = shell(f"warpsim validate {EXAMPLES}/idle_lanes.yaml", folder, env)
+            tap.check("native runner", status in (0, 77) and "lacks" not in output, output)
         else:
             tap.skip("native runner", "built without CUDA")
     return tap.finish()

@@ -20,9 +20,7 @@ from tap import ROOT, Tap, shell
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(<!-- slow -->\s*)?^```sh\n(.*?)^```", re.MULTILINE | re.DOTALL)
 ON_OWN_FILES = re.compile(r" (configs|kernels)/|^warpsim (occupancy|show) -")
-NEEDS_MORE = re.compile(
-    r" -- |\.so\b|\.cu\b|^warpsim validate (?!.*--replay validate/)"
-)
+NEEDS_MORE = re.compile(r" -- |\.so\b|\.cu\b|^warpsim validate (?!.*--replay validate/)")
 
 
 def commands(page: Path) -> Iterator[tuple[str, bool]]:
@@ -65,16 +63,12 @@ def main() -> int:
     for page in PAGES:
         check_commands(tap, page, env)
         check_links(tap, page)
-    unlisted = [
-        page.name for page in PAGES[1:] if page.name not in PAGES[0].read_text()
-    ]
+    unlisted = [page.name for page in PAGES[1:] if page.name not in PAGES[0].read_text()]
     tap.check("the README lists every page", not unlisted, unlisted)
     status, changes = shell(
         f"{shlex.quote(str(generator))} settings | diff docs/settings.md -", ROOT
     )
-    tap.check(
-        "docs/settings.md is as `ninja settings-page` writes it", status == 0, changes
-    )
+    tap.check("docs/settings.md is as `ninja settings-page` writes it", status == 0, changes)
     return tap.finish()
 
 

@@ -80,11 +80,7 @@ def check_keys(tap: Tap, folder: Path) -> None:
         listed = re.search("its keys are ((?:[a-z]+, )*[a-z]+)", message)
         keys = set(listed[1].split(", ")) if listed else set()
         definition = SCHEMA["definitions"][name] if name else SCHEMA
-        tap.check(
-            f"the keys of {name or place}",
-            keys == set(definition["properties"]),
-            message,
-        )
+        tap.check(f"the keys of {name or place}", keys == set(definition["properties"]), message)
 
 
 def check_verdicts(tap: Tap, folder: Path) -> None:

@@ -8,9 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def shell(
-    command: str, folder: Path, env: Mapping[str, str] | None = None
-) -> tuple[int, str]:
+def shell(command: str, folder: Path, env: Mapping[str, str] | None = None) -> tuple[int, str]:
     """The exit status, and both outputs together."""
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", command],

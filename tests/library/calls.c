@@ -1,8 +1,11 @@
 /* libwarpsim through its public header. */
 #include <math.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "tests/support.h"
+#include "util/process.h"
 #include "warpsim/policy.h"
 #include "warpsim/warpsim.h"
 
@@ -82,7 +85,10 @@ START_TEST(faults_and_misuse_are_told_apart)
     ck_assert_int_eq(add(gpu, THREADS, 3), WARPSIM_REFUSED);
     assert_contains(warpsim_error(gpu), "takes 4 arguments");
     ck_assert_int_eq(warpsim_set(gpu, "sm.count", "1"), WARPSIM_REFUSED);
-    ck_assert_ptr_null(warpsim_load(gpu, "absent.kir"));
+    struct warpsim_module *absent = warpsim_load(gpu, "absent.kir");
+    ck_assert(!absent && !warpsim_symbol(absent, "total"));
+    ck_assert_int_eq(warpsim_launch(absent, NULL, ONE, ONE, 0, NULL, 0), WARPSIM_REFUSED);
+    assert_contains(warpsim_error(gpu), "absent.kir");
     char *memory = warpsim_alloc(gpu, 8);
     ck_assert_int_eq(warpsim_free(gpu, memory + 1), WARPSIM_REFUSED);
     assert_done(gpu, warpsim_free(gpu, memory));
@@ -134,6 +140,29 @@ START_TEST(a_policy_of_the_callers_chooses)
 }
 END_TEST
 
+START_TEST(a_plugin_is_found_in_the_current_folder)
+{
+    struct error error;
+    scratch_file("mine.c",
+                 "#include <warpsim/policy.h>\n"
+                 "static unsigned pick(const struct warpsim_view *v, uint64_t r) { return 63; }\n"
+                 "const struct warpsim_policy warpsim_policy = {1, \"mine\", pick};\n");
+    ck_assert_int_eq(chdir(scratch_path("")), 0);
+    const char *const compile[] = {"cc",     "-shared",   "-fPIC", "-I", source_path("include"),
+                                   "mine.c", "-omine.so", NULL};
+    char *printed = process_output(compile, NULL, &error);
+    assert_ok(printed, error);
+    free(printed);
+    struct warpsim_gpu *gpu = small("teaching");
+    ck_assert_int_eq(warpsim_set(gpu, "scheduler", "mine.c"), WARPSIM_REFUSED);
+    assert_contains(warpsim_error(gpu), "compiled plug-in mine.c");
+    assert_done(gpu, warpsim_set(gpu, "scheduler", "mine.so"));
+    ck_assert_int_ne(add(gpu, THREADS, 4), WARPSIM_OK);
+    assert_contains(warpsim_error(gpu), "policy mine picked slot 63");
+    warpsim_destroy(gpu);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     vector_add = source_path("kernels/vector_add.kir");
@@ -143,4 +172,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, faults_and_misuse_are_told_apart);
     tcase_add_test(tests, symbols_and_printf_reach_the_host);
     tcase_add_test(tests, a_policy_of_the_callers_chooses);
+    tcase_add_test(tests, a_plugin_is_found_in_the_current_folder);
 }

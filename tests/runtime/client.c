@@ -16,6 +16,7 @@ void __cudaRegisterFunction(void *binary, const void *stub, const char *, const 
 int cudaLaunchKernel(const void *stub, struct cuda_dim3 grid, struct cuda_dim3 block, void **values,
                      size_t shared, void *stream);
 int cudaMalloc(void *pointer, size_t size), cudaMallocHost(void *pointer, size_t size);
+int cudaFree(void *pointer), cudaSetDevice(int device);
 int cudaMemcpy(void *to, const void *from, size_t size, int kind);
 int cudaEventCreate(void **event), cudaEventRecord(void *event, void *stream);
 int cudaEventElapsedTime(float *milliseconds, void *start, void *end);
@@ -24,27 +25,27 @@ int cudaDeviceSynchronize(void), cudaDeviceReset(void), cudaGraphLaunch(void *gr
 int cudaGetDriverEntryPoint(const char *name, int (**function)(void), long flags, int *found);
 const char *cudaGetErrorName(int status);
 
-#define KERNEL(name, body)                                                             \
+// clang-format off
+#define KERNELS(X)                                                                            \
+    X("count",   "red.global.add.u32 [a], 1;")                                                \
+    X("third",   "ld.global.u32 v, [a]; cvt.rn.f32.u32 f, v; div.rn.f32 f, 0f3F800000, f;"    \
+                 "st.global.f32 [a], f;")                                                     \
+    X("peek",    "ld.global.u32 v, [a]; add.u32 v, v, 1; st.global.u32 [a], v;")              \
+    X("overrun", "st.global.u32 [a+4], 1;")                                                   \
+    X("endless", "again: red.global.add.u32 [a], 1; bra again;")                              \
+    X("await",   "again: ld.volatile.global.u32 v, [a]; setp.eq.u32 q, v, 0; @q bra again;")  \
+    X("sample",  "tex.1d.v4.s32.s32 {v, v, v, v}, [a, {v}]; st.global.u32 [a], v;")
+// clang-format on
+
+#define AS_NAME(name, body) name,
+#define AS_ENTRY(name, body)                                                           \
     ".visible .entry " name "(.param .u64 p) {\n"                                      \
     ".reg .b64 a; .reg .b32 v; .reg .f32 f; .reg .pred q; ld.param.u64 a, [p];\n" body \
     "\nret; }\n"
+#define PTX ".version 8.0\n.target sm_80\n.address_size 64\n" KERNELS(AS_ENTRY)
 
-#define PTX                                                                                        \
-    ".version 8.0\n.target sm_80\n.address_size 64\n" KERNEL("count",                              \
-                                                             "red.global.add.u32 [a], 1;")         \
-        KERNEL("third", "ld.global.u32 v, [a]; cvt.rn.f32.u32 f, v; div.rn.f32 f, 0f3F800000, f;"  \
-                        "st.global.f32 [a], f;")                                                   \
-            KERNEL("peek", "ld.global.u32 v, [a]; add.u32 v, v, 1; st.global.u32 [a], v;") KERNEL( \
-                "overrun", "st.global.u32 [a+4], 1;")                                              \
-                KERNEL("endless", "again: red.global.add.u32 [a], 1; bra again;") KERNEL(          \
-                    "await",                                                                       \
-                    "again: ld.volatile.global.u32 v, [a]; setp.eq.u32 q, v, 0; @q bra again;")    \
-                    KERNEL("sample",                                                               \
-                           "tex.1d.v4.s32.s32 {v, v, v, v}, [a, {v}]; st.global.u32 [a], v;")
-
-static const char *const kernels[] = {"count",   "third", "peek",  "overrun",
-                                      "endless", "await", "sample"};
-enum { KERNELS = sizeof kernels / sizeof *kernels, PTX_SIZE = (sizeof PTX + 7) / 8 * 8 };
+static const char *const kernels[] = {KERNELS(AS_NAME)};
+enum { KERNEL_COUNT = sizeof kernels / sizeof *kernels, PTX_SIZE = (sizeof PTX + 7) / 8 * 8 };
 
 __attribute__((section(".nv_fatbin"))) static const struct {
     uint32_t magic;
@@ -54,7 +55,7 @@ __attribute__((section(".nv_fatbin"))) static const struct {
     char text[PTX_SIZE];
 } fatbin = {0xba55ed50, 1, 16, 64 + PTX_SIZE, {0x01010001, 64, PTX_SIZE, [7] = 80}, PTX};
 
-static uint32_t *word;
+static uint32_t *word, host_word;
 static void *start, *end;
 
 static void say(const char *step, int status)
@@ -65,7 +66,7 @@ static void say(const char *step, int status)
 static int launch(const char *name, unsigned threads)
 {
     const char *const *stub = kernels;
-    while (stub < kernels + KERNELS && strcmp(*stub, name) != 0)
+    while (stub < kernels + KERNEL_COUNT && strcmp(*stub, name) != 0)
         stub++;
     struct cuda_dim3 grid = {1, 1, 1}, block = {threads, 1, 1};
     return cudaLaunchKernel(stub, grid, block, (void *[]){&word}, 0, NULL);
@@ -125,6 +126,14 @@ static int launch_by_history(const char *path)
     return launch("count", runs);
 }
 
+/* As a search does that runs until its kernel sets a flag, and never looks at a status. */
+static int repeat_until_set(const char *name)
+{
+    for (uint32_t flag = 0; !flag; cudaMemcpy(&flag, word, sizeof flag, COPY_DEVICE_TO_HOST))
+        launch(name, 1);
+    return 0;
+}
+
 static int take_step(const char *step, const char *value)
 {
     long number = value ? strtol(value, NULL, 10) : 1;
@@ -134,6 +143,11 @@ static int take_step(const char *step, const char *value)
     STEP("malloc", cudaMalloc(&word, sizeof *word));
     STEP("pin", cudaMallocHost(&word, sizeof *word));
     STEP("put", cudaMemcpy(word, (uint32_t[2]){0}, number, COPY_HOST_TO_DEVICE));
+    STEP("free", cudaFree(word));
+    STEP("host", (word = &host_word, 0));
+    STEP("device", cudaSetDevice(number));
+    STEP("until", repeat_until_set(value));
+    STEP("copy", cudaMemcpy(&host_word, word, sizeof *word, COPY_DEFAULT));
     STEP("get", print_word());
     STEP("sync", cudaDeviceSynchronize());
     STEP("reset", cudaDeviceReset());
@@ -155,7 +169,7 @@ int main(int argc, char **argv)
 {
     static const struct cuda_fatbin_wrapper wrapper = {0x466243b1, 1, &fatbin};
     void *binary = __cudaRegisterFatBinary(&wrapper);
-    for (int i = 0; i < KERNELS; i++)
+    for (int i = 0; i < KERNEL_COUNT; i++)
         __cudaRegisterFunction(binary, &kernels[i], kernels[i], kernels[i]);
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (int i = 1; i < argc; i++) {

@@ -35,6 +35,17 @@ static const struct scenario {
     {"", "malloc count fork count", 0, 2, "count: cudaErrorInitializationError\n", ""},
 
     {"", "malloc put=5", 0, 0, "put: cudaErrorInvalidValue\n", "passes the end"},
+    {"", "malloc free free", 0, 0, "free: cudaErrorInvalidValue\n", "its pointer has been freed"},
+    {"", "malloc free put", 0, 0, "put: cudaErrorInvalidValue\n", "destination has been freed"},
+    {"", "malloc free copy", 0, 0, "copy: cudaErrorInvalidValue\n", "source has been freed"},
+    {"", "pin free", 0, 0, "free: cudaErrorInvalidValue\n", "offset 0 of 'cudaMallocHost'"},
+    {"", "malloc host copy", 0, 0, "copy: cudaSuccess\n", ""},
+    {"", "host get", 0, 0, "get: cudaErrorInvalidValue\n", "source is not memory from CUDA"},
+    {"", "device=1", 0, 0, "device: cudaErrorInvalidDevice\n", "cudaSetDevice, called from "},
+    {"", "malloc free count sync", 1, 0, "sync: cudaErrorIllegalAddress\n", "been freed"},
+    {"", "host count sync", 1, 0, "sync: cudaErrorIllegalAddress\n", "outside every buffer"},
+    {"", "malloc count overrun kill=11", 139, 1, "", "overrun"},
+    {"", "malloc until=overrun", 1, 0, "", "ignores the fault"},
     {"", "malloc count=1025 count", 0, 1, "count: cudaErrorInvalidValue\n", "limit of 1024"},
     {"", "malloc count overrun count sync get", 1, 1,
      "overrun: cudaSuccess\ncount: cudaSuccess\nsync: cudaErrorIllegalAddress\n"
@@ -134,6 +145,8 @@ START_TEST(an_interrupt_keeps_the_launches_that_finished)
     ck_assert_uint_eq(json_array_size(outcome.launches), 1);
     assert_contains(outcome.err, outcome.status == 1 ? "endless" : "Interrupt");
     ck_assert(outcome.status == 1 || outcome.status == 128 + SIGINT);
+    /* Only so does a script that started the program learn that it should end too. */
+    ck_assert_int_eq(json_number_at(outcome.report, "exit_status"), 128 + SIGINT);
     outcome_free(&outcome);
 }
 END_TEST

@@ -31,13 +31,6 @@ static uint64_t setting(const char *name, uint64_t otherwise)
     return value ? strtoull(value, NULL, 10) : otherwise;
 }
 
-static bool give(struct exchange *exchange, const void *bytes, size_t size)
-{
-    exchange->output = size ? alloc_copy(bytes, size) : NULL;
-    exchange->reply.size = size;
-    return true;
-}
-
 static struct settings stated;
 
 static bool open_device(struct exchange *exchange)
@@ -68,7 +61,7 @@ static bool open_device(struct exchange *exchange)
         .block_shared_bytes = stated.limit_block_shared_bytes,
     };
     memcpy(card.name, stated.card, sizeof card.name);
-    return gpu && give(exchange, &card, sizeof card);
+    return gpu && exchange_give(exchange, &card, sizeof card);
 }
 
 static bool allocate(struct exchange *exchange)
@@ -91,7 +84,7 @@ static bool write_memory(struct exchange *exchange)
 
 static bool read_memory(struct exchange *exchange)
 {
-    give(exchange, (void *)exchange->request.handle, exchange->request.number);
+    exchange_give(exchange, (void *)exchange->request.handle, exchange->request.number);
     uint64_t flipped = setting("MOCK_FLIP", UINT64_MAX);
     if (flipped < exchange->reply.size)
         ((char *)exchange->output)[flipped] ^= 1;
@@ -137,7 +130,7 @@ static bool find_kernel(struct exchange *exchange)
         library->most_registers ? library->most_registers : setting("MOCK_REGISTERS", 16),
         kernel->shared_bytes,
     };
-    return give(exchange, &function->facts, sizeof function->facts);
+    return exchange_give(exchange, &function->facts, sizeof function->facts);
 }
 
 static bool occupancy(struct exchange *exchange)
@@ -166,7 +159,7 @@ static bool launch(struct exchange *exchange)
     memcpy(launch.block, request->block, sizeof launch.block);
     struct launch_result result;
     bool ok = gpu_launch(gpu, &launch, &result, &exchange->error) &&
-              give(exchange, result.output.items, result.output.count);
+              exchange_give(exchange, result.output.items, result.output.count);
     exchange->reply.number = (uint64_t)result.duration_ns;
     launch_result_free(&result);
     return ok;

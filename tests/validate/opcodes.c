@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "tests/validate/harness.h"
-#include "util/process.h"
 #include "validate/generate/opcode_forms.h"
 
 static bool mentions(const form_list *forms, enum op op, const char *word)
@@ -79,14 +78,8 @@ END_TEST
 
 START_TEST(agrees_with_the_card_as_machine_code)
 {
-    static const char *const tools[] = {"ptxas", "nvdisasm"};
-    for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        struct error error;
-        char *version = process_output((const char *[]){tools[i], "--version", NULL}, NULL, &error);
-        if (!version)
-            skip_test(error.message);
-        free(version);
-    }
+    need_program("ptxas");
+    need_program("nvdisasm");
     replay("--isa=sass");
 }
 END_TEST

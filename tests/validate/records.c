@@ -2,7 +2,7 @@
 #include "tests/validate/harness.h"
 #include "util/bits.h"
 #include "util/file.h"
-#include "util/process.h"
+#include "validate/fingerprint.h"
 #include "validate/generate/random.h"
 #include "validate/record.h"
 
@@ -18,15 +18,6 @@ static const char *copied_example(void)
     edited(source_path("kernels/vector_add.kir"), "", "", scratch_path("vector_add.kir"));
     return edited(source_path("configs/examples/vector_add.yaml"), "../../kernels/", "",
                   scratch_path("vector_add.yaml"));
-}
-
-static void need_program(const char *name)
-{
-    struct error error;
-    char *version = process_output((const char *[]){name, "--version", NULL}, NULL, &error);
-    if (!version)
-        skip_test(error.message);
-    free(version);
 }
 
 START_TEST(the_examples_agree)
@@ -85,6 +76,23 @@ START_TEST(a_stale_record_fails_and_says_what_changed)
     edited(kernel, "add.f32", "sub.f32", kernel);
     assert_run(VALIDATE(config, "--replay", H100), 1, "stale: the kernels have changed");
     assert_run(VALIDATE(triple_config(""), "--replay", H100), 1, "the record has no triple.yaml");
+}
+END_TEST
+
+/* Two headers include each other, as those with guards may, and a third comes after them. */
+START_TEST(a_change_in_any_header_makes_a_record_stale)
+{
+    const char *kernel = scratch_file("k.cu", "#include \"a.h\"\n#include \"last.h\"\n");
+    scratch_file("a.h", "#include \"b.h\"\n");
+    scratch_file("b.h", "#include \"a.h\"\n#include \"absent.h\"\n");
+    struct config config = {.sources = {&(struct config_source){.path = (char *)kernel}, 1}};
+    struct fingerprint before, after;
+    struct error error;
+    scratch_file("last.h", "#define N 1\n");
+    assert_ok(fingerprint_config(&config, &before, &error), error);
+    scratch_file("last.h", "#define N 2\n");
+    assert_ok(fingerprint_config(&config, &after, &error), error);
+    ck_assert_uint_ne(before.kernels, after.kernels);
 }
 END_TEST
 
@@ -161,6 +169,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, one_flipped_result_bit_fails);
     tcase_add_test(tests, half_the_registers_fail);
     tcase_add_test(tests, a_stale_record_fails_and_says_what_changed);
+    tcase_add_test(tests, a_change_in_any_header_makes_a_record_stale);
     tcase_add_test(tests, a_checkout_with_other_line_endings_and_no_toolkit_replays);
     tcase_add_loop_test(tests, a_damaged_record_is_bad_input, 0, COUNT_OF(damage));
     tcase_add_test(tests, the_reader_survives_changed_bytes);

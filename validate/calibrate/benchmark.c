@@ -15,7 +15,7 @@ enum {
 
 unsigned busy_warps(const struct bench *bench)
 {
-    return min_u64(bench->known->limit_block_threads / WARP_THREADS, bench->known->sm_warps);
+    return min_u64(bench->known->limit_block_threads / WARP_LANES, bench->known->sm_warps);
 }
 
 /* Each access of a loop past L1 is used a round later, so that many are in flight. */
@@ -27,7 +27,7 @@ static void fit_level(const struct bench *bench, enum level level, struct loop *
         loop->size = low_bits(highest_bit(known->l2_bytes / 4));
         loop->rounds = L2_ROUNDS;
     } else {
-        uint64_t lanes = known->sm_count * loop->warps * WARP_THREADS;
+        uint64_t lanes = known->sm_count * loop->warps * WARP_LANES;
         loop->size = bench->buffer_bytes - 1;
         loop->rounds =
             divide_up(DRAM_L2S * known->l2_bytes, lanes * loop->steps * DRAM_LANE_BYTES) *

@@ -3,8 +3,7 @@
 
 #include "validate/calibrate/loop.h"
 
-/* Where a loop's data lie. Past L1, this chooses its rounds, and its size as a mask of addresses.
- */
+/* Where a loop's data lie. Past L1, this chooses its rounds and its mask of addresses. */
 enum level { IN_SM, IN_L2, IN_DRAM };
 
 struct benchmark {

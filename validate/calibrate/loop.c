@@ -2,11 +2,11 @@
 #include "validate/calibrate/loop.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "util/alloc.h"
 #include "util/bits.h"
+#include "util/text.h"
 
 enum { MOST_BLOCKS = 1024, BUFFER_L2S = 16, LEAST_BUFFER_BYTES = 16 << 20 };
 
@@ -81,36 +81,31 @@ static const char END[] = "  st.volatile.shared.u32 [scratch], t;\n"
                           "  ret;\n"
                           "}\n";
 
-static void write_steps(FILE *out, const char *step, unsigned count, unsigned chains)
+static void write_steps(struct text *text, const char *step, unsigned count, unsigned chains)
 {
     for (unsigned i = 0; step && i < count; i++) {
         for (const char *c = step; *c; c++)
-            fputc(*c == '#' ? (int)('0' + i % chains) : *c, out);
-        fputc('\n', out);
+            text_add(text, "%c", *c == '#' ? (int)('0' + i % chains) : *c);
+        text_add(text, "\n");
     }
 }
 
 static char *loop_ptx(const struct loop *loop, unsigned capability)
 {
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        abort();
+    struct text text = {0};
     unsigned chains = loop->chains ? loop->chains : 1;
-    fprintf(out, ".version 7.0\n.target sm_%u\n.address_size 64\n", capability < 80 ? 70 : 80);
-    fprintf(out, ".const .align 16 .b8 table[%d];\n", TABLE_BYTES);
-    fputs(BEGIN, out);
-    fprintf(out, "  .shared .align 16 .b8 scratch[%d];\n", SCRATCH_BYTES);
-    write_steps(out, START_CHAIN, chains, chains);
-    write_steps(out, loop->setup, chains, chains);
-    fputs(BEGIN_ROUND, out);
-    write_steps(out, loop->step, loop->steps, chains);
-    fputs(END_ROUND, out);
-    write_steps(out, END_CHAIN, chains, chains);
-    fputs(END, out);
-    fclose(out);
-    return text;
+    text_add(&text, ".version 7.0\n.target sm_%u\n.address_size 64\n", capability < 80 ? 70 : 80);
+    text_add(&text, ".const .align 16 .b8 table[%d];\n", TABLE_BYTES);
+    text_add(&text, "%s", BEGIN);
+    text_add(&text, "  .shared .align 16 .b8 scratch[%d];\n", SCRATCH_BYTES);
+    write_steps(&text, START_CHAIN, chains, chains);
+    write_steps(&text, loop->setup, chains, chains);
+    text_add(&text, "%s", BEGIN_ROUND);
+    write_steps(&text, loop->step, loop->steps, chains);
+    text_add(&text, "%s", END_ROUND);
+    write_steps(&text, END_CHAIN, chains, chains);
+    text_add(&text, "%s", END);
+    return text_finish(&text);
 }
 
 bool bench_prepare(struct bench *bench)
@@ -178,7 +173,7 @@ static struct times run_loop(struct bench *bench, const struct loop *loop, struc
     struct subject_launch launch = {
         .ptx = ptx,
         .blocks = loop->every_sm ? bench->known->sm_count * (1 + loop->rivals) : 1,
-        .threads = warps * WARP_THREADS,
+        .threads = warps * WARP_LANES,
         .dynamic_shared_bytes =
             loop->least_l1 ? most_shared_bytes(bench->known) - SCRATCH_BYTES : 0,
         .arguments = &arguments,
@@ -240,7 +235,7 @@ struct subject_launch empty_launch(uint32_t blocks, uint32_t warps, uint64_t sha
         .ptx = ".version 7.0\n.target sm_70\n.address_size 64\n"
                ".visible .entry " SUBJECT_ENTRY "()\n{\n  ret;\n}\n",
         .blocks = blocks,
-        .threads = warps * WARP_THREADS,
+        .threads = warps * WARP_LANES,
         .dynamic_shared_bytes = shared_bytes,
     };
 }

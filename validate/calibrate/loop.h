@@ -2,11 +2,11 @@
  * the SM's clock. */
 #pragma once
 
+#include "isa/ir.h"
 #include "sim/settings.h"
 #include "validate/calibrate/subject.h"
 
 enum {
-    WARP_THREADS = 32,
     MOST_CHAINS = 8,
     LOOP_PASSES = 2,     /* on one SM, the first to warm its caches */
     MOST_RECORDS = 2048, /* over all warps */

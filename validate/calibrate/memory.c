@@ -35,8 +35,14 @@ static void sample(struct bench *bench, const char *step, uint32_t stride, bool 
                    struct samples *samples)
 {
     samples->count = min_u64(MOST_RECORDS, bench->known->l2_bytes / 4 / LINE);
-    struct loop loop = {FROM_START,    step, .cold = cold, .steps = 1, .rounds = samples->count,
-                        .size = stride};
+    struct loop loop = {
+        .setup = FROM_START,
+        .step = step,
+        .cold = cold,
+        .steps = 1,
+        .rounds = samples->count,
+        .size = stride,
+    };
     loop_records(bench, loop, samples->cycles);
 }
 
@@ -85,7 +91,7 @@ static void flush(struct bench *bench)
                         .cold = true,
                         .steps = 1,
                         .size = bench->buffer_bytes - 1};
-    loop.rounds = bench->buffer_bytes / 16 / (bench->known->sm_count * loop.warps * WARP_THREADS);
+    loop.rounds = bench->buffer_bytes / 16 / (bench->known->sm_count * loop.warps * WARP_LANES);
     loop_cycles(bench, loop);
 }
 
@@ -229,35 +235,35 @@ static double turnaround_cycles(struct bench *bench, const struct benchmark *row
 
 const struct benchmark memory_benchmarks[] = {
     {"shared.latency",          latency,            {SELF_LINKS(4), FOLLOW_LINK}},
-    {"shared.atomic_cycles",    sm_interval,        {SHARED_AT(128), "red.shared.add.u32 [w#], one;"}, WARP_THREADS},
-    {"lsu.wavefront_latency",   added_latency,      {SELF_LINKS(4), FOLLOW_LINK}, WARP_THREADS - 1, .other_setup = SELF_LINKS(128)},
+    {"shared.atomic_cycles",    sm_interval,        {SHARED_AT(128), "red.shared.add.u32 [w#], one;"}, WARP_LANES},
+    {"lsu.wavefront_latency",   added_latency,      {SELF_LINKS(4), FOLLOW_LINK}, WARP_LANES - 1, .other_setup = SELF_LINKS(128)},
     {"lsu.interval",            sm_interval,        {SHARED_AT(4), SHARED_LOAD}},
     {"lsu.operand_cycles",      scheduler_interval, {SHARED_AT(4), "st.volatile.shared.u32 [w#], one;"}, 2},
-    {"l1.data_bytes",           rate,               {SHARED_AT(128), SHARED_LOAD}, WARP_THREADS * LINE},
+    {"l1.data_bytes",           rate,               {SHARED_AT(128), SHARED_LOAD}, WARP_LANES * LINE},
     {"l1.latency",              l1_latency,         {"mov.b64 d#, record; st.global.u64 [d#], d#;", "ld.global.ca.u64 d#, [d#];"}},
     {"l1.tag_lines",            rate,               {"mad.wide.u32 d#, lane, 132, buffer;",
-                                                     "mad.wide.u32 d#, x#, zero, d#;" "ld.global.ca.u32 x#, [d#];"}, WARP_THREADS},
+                                                     "mad.wide.u32 d#, x#, zero, d#;" "ld.global.ca.u32 x#, [d#];"}, WARP_LANES},
     {"l1.bytes",                l1_bytes,           {FROM_START, CHASE(LOAD_L1) WAIT, .least_l1 = true, .size = LINE}},
-    {"l1.request_interval",     sm_interval,        {.step = IN_ORDER(132) LOAD_4}, WARP_THREADS, IN_L2},
-    {"l1.read_bytes",           rate,               {.step = IN_ORDER(16) LOAD_16}, WARP_THREADS * 16, IN_L2},
-    {"l1.write_bytes",          rate,               {.step = IN_ORDER(16) STORE_16}, WARP_THREADS * 16, IN_L2},
+    {"l1.request_interval",     sm_interval,        {.step = IN_ORDER(132) LOAD_4}, WARP_LANES, IN_L2},
+    {"l1.read_bytes",           rate,               {.step = IN_ORDER(16) LOAD_16}, WARP_LANES * 16, IN_L2},
+    {"l1.write_bytes",          rate,               {.step = IN_ORDER(16) STORE_16}, WARP_LANES * 16, IN_L2},
     {"constant.latency",        latency,            {TABLE_START, "ld.const.u32 x#, [at];"}, .glue = WAIT},
     {"constant.bytes",          constant_bytes,     WALK_CONSTANTS},
     {"constant.miss_cycles",    constant_miss_cycles, WALK_CONSTANTS},
-    {"gpc.read_bytes",          rate_of_gpc,        ALL_SMS(IN_ORDER(16) LOAD_16), WARP_THREADS * 16, IN_L2},
-    {"gpc.write_bytes",         rate_of_gpc,        ALL_SMS(IN_ORDER(16) STORE_16), WARP_THREADS * 16, IN_L2},
+    {"gpc.read_bytes",          rate_of_gpc,        ALL_SMS(IN_ORDER(16) LOAD_16), WARP_LANES * 16, IN_L2},
+    {"gpc.write_bytes",         rate_of_gpc,        ALL_SMS(IN_ORDER(16) STORE_16), WARP_LANES * 16, IN_L2},
     {"l2.latency",              l2_latency,         {.step = TIMED(LOAD_L2)}},
     {"l2.far_cycles",           far_cycles,         {.step = CHASE(GO_HOME RECORDED(LOAD_L2))}},
-    {"l2.slice_bytes",          slice_bytes,        ALL_SMS(IN_ORDER(16) LOAD_16), WARP_THREADS * 16, IN_L2},
-    {"l2.request_interval",     slice_interval,     ALL_SMS(AT_RANDOM LOAD_4), WARP_THREADS, IN_L2},
-    {"l2.atomic_cycles",        gpu_interval,       ONE_WORD("u32"), WARP_THREADS, IN_L2},
-    {"l2.float_atomic_cycles",  gpu_interval,       ONE_WORD("f32"), WARP_THREADS, IN_L2},
+    {"l2.slice_bytes",          slice_bytes,        ALL_SMS(IN_ORDER(16) LOAD_16), WARP_LANES * 16, IN_L2},
+    {"l2.request_interval",     slice_interval,     ALL_SMS(AT_RANDOM LOAD_4), WARP_LANES, IN_L2},
+    {"l2.atomic_cycles",        gpu_interval,       ONE_WORD("u32"), WARP_LANES, IN_L2},
+    {"l2.float_atomic_cycles",  gpu_interval,       ONE_WORD("f32"), WARP_LANES, IN_L2},
     {"l2.fence_cycles",         latency,            {.step = "st.volatile.global.u32 [record], zero; fence.acq_rel.gpu;"}},
     {"dram.latency",            dram_latency,       {.step = TIMED(LOAD_L2)}},
     {"dram.access_bytes",       access_bytes,       {.step = TIMED(LOAD_L2)}},
-    {"dram.gb_per_s",           gb_per_s,           ALL_SMS(IN_ORDER(16) LOAD_16), WARP_THREADS * 16, IN_DRAM},
-    {"dram.write_gb_per_s",     gb_per_s,           ALL_SMS(IN_ORDER(16) STORE_16), WARP_THREADS * 16, IN_DRAM},
-    {"dram.scattered_gb_per_s", accesses_gb_per_s,  ALL_SMS(AT_RANDOM LOAD_4), WARP_THREADS, IN_DRAM},
-    {"dram.turnaround_cycles",  turnaround_cycles,  ALL_SMS(IN_ORDER(16) COPY_16), WARP_THREADS * 16, IN_DRAM},
+    {"dram.gb_per_s",           gb_per_s,           ALL_SMS(IN_ORDER(16) LOAD_16), WARP_LANES * 16, IN_DRAM},
+    {"dram.write_gb_per_s",     gb_per_s,           ALL_SMS(IN_ORDER(16) STORE_16), WARP_LANES * 16, IN_DRAM},
+    {"dram.scattered_gb_per_s", accesses_gb_per_s,  ALL_SMS(AT_RANDOM LOAD_4), WARP_LANES, IN_DRAM},
+    {"dram.turnaround_cycles",  turnaround_cycles,  ALL_SMS(IN_ORDER(16) COPY_16), WARP_LANES * 16, IN_DRAM},
     {0},
 };

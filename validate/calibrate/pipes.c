@@ -33,6 +33,6 @@ const struct benchmark pipe_benchmarks[] = {
     PIPE("redux",     {.step = "redux.sync.add.u32 x#, x#, -1;"}, .glue = DIFFER_BY_LANE, .capability = 80),
     PIPE("match",     {.step = MATCH}, .glue = DIFFER_BY_LANE),
     {"sm.adu_interval", sm_interval,   {.step = MATCH}, .glue = DIFFER_BY_LANE},
-    {"sm.replay_cycles", added_latency, {.step = MATCH}, WARP_THREADS - 1, .glue = DIFFER_BY_LANE, .other_setup = "mov.b32 x#, lane;"},
+    {"sm.replay_cycles", added_latency, {.step = MATCH}, WARP_LANES - 1, .glue = DIFFER_BY_LANE, .other_setup = "mov.b32 x#, lane;"},
     {0},
 };

@@ -48,22 +48,13 @@ static uint64_t float_corner(enum type type, unsigned index, unsigned source)
 {
     uint64_t normal = float_least_normal(type), one = float_one(type), past = float_infinity(type);
     uint64_t payload = (source + 1) * (normal / 16 + 1);
-    const uint64_t corners[CORNERS / 2] = {0,
-                                           1,
-                                           normal - 1,
-                                           normal,
-                                           normal + 1,
-                                           one - normal,
-                                           one - 2,
-                                           one - 1,
-                                           one,
-                                           one + 1,
-                                           one + normal,
-                                           2 * normal - 1,
-                                           past - 1,
-                                           past,
-                                           past + payload,
-                                           past + normal / 2 + payload};
+    // clang-format off
+    const uint64_t corners[CORNERS / 2] = {
+        0, 1, normal - 1, normal, normal + 1,
+        one - normal, one - 2, one - 1, one, one + 1, one + normal, 2 * normal - 1,
+        past - 1, past, past + payload, past + normal / 2 + payload,
+    };
+    // clang-format on
     return corners[index / 2] | (index % 2 ? top_bit(type) : 0);
 }
 
@@ -116,8 +107,7 @@ static uint64_t random_amount(uint64_t *state, unsigned corner, bool cornered)
     return random_below(state, 2) ? random_next(state) : random_below(state, 40);
 }
 
-/* Each warp's matrices have their own scale and spread, and their own share of zeros and corners.
- */
+/* Each warp's matrices have their own scale, spread, and share of zeros and corners. */
 static uint64_t matrix_element(uint64_t *state, enum type type, unsigned source, unsigned warp)
 {
     static const int spreads[] = {3, 2, 10, 28};

@@ -23,10 +23,9 @@ static bool write_files(const char *folder, uint64_t first, uint64_t count, stru
     char *stem = text_format("random_%05" PRIu64, first);
     struct text kir = {0}, config = {0}, launches = {0};
     random_file_head(&kir);
-    text_add(
-        &config,
-        "format: 1\nbuffers:\n  in: {type: u32, count: %d, fill: {random: [0, %u], seed: 1}}\n",
-        RANDOM_INPUT_WORDS, UINT32_MAX);
+    text_add(&config, "format: 1\nbuffers:\n");
+    text_add(&config, "  in: {type: u32, count: %d, fill: {random: [0, %u], seed: 1}}\n",
+             RANDOM_INPUT_WORDS, UINT32_MAX);
     for (uint64_t seed = first; seed - first < count; seed++) {
         struct random_launch launch = random_kernel(&kir, seed);
         text_add(&config, "  out_%" PRIu64 ": {type: u32, count: %u}\n", seed, launch.output_words);

@@ -8,10 +8,9 @@
 
 enum {
     DEEPEST = 4,
-    MOST_LOOPS = 2, /* inside one another */
-    SUM_BYTES =
-        64, /* at the start of the output; then each thread has 16 of its own, and its results */
-    THREAD_BYTES = 32,
+    MOST_LOOPS = 2,    /* inside one another */
+    SUM_BYTES = 64,    /* at the start of the output */
+    THREAD_BYTES = 32, /* after those: 16 of the thread's own, and its results */
     SLOT_BYTES = 16,
     MOST_SHARED_BYTES = 48 * 1024 - 64,
     MOST_THREADS_AT_A_LOCK = 128,
@@ -65,8 +64,8 @@ static void add_if(struct builder *builder, struct place place)
         }
     }
     compose(composer, "@!c bra else%u", label);
-    if (place.company == ALONE &&
-        below(builder, 3) == 0) { /* as `a && b` has two ways to its else */
+    /* A second way to the else, as `a && b` has. */
+    if (place.company == ALONE && below(builder, 3) == 0) {
         compose_condition(composer);
         compose(composer, "@c bra else%u", label);
     }
@@ -172,13 +171,12 @@ static void add_statements(struct builder *builder, struct place place, unsigned
 static void add_start(struct composer *composer)
 {
     compose(composer, "shared tally: u32[4]; shared lock: u32; local stack: u32[4]");
-    compose(
-        composer,
-        "mad.u32 thread, %%tid.z, %%ntid.y, %%tid.y; mad.u32 thread, thread, %%ntid.x, %%tid.x; "
-        "mad.u32 block, %%ctaid.z, %%nctaid.y, %%ctaid.y; mad.u32 block, block, %%nctaid.x, "
-        "%%ctaid.x; "
-        "mul.u32 threads, %%ntid.x, %%ntid.y; mul.u32 threads, threads, %%ntid.z; "
-        "mad.u32 id, block, threads, thread; mad.u32 hash, id, 0x9e3779b1, $x");
+    compose(composer, "mad.u32 thread, %%tid.z, %%ntid.y, %%tid.y; "
+                      "mad.u32 thread, thread, %%ntid.x, %%tid.x; "
+                      "mad.u32 block, %%ctaid.z, %%nctaid.y, %%ctaid.y; "
+                      "mad.u32 block, block, %%nctaid.x, %%ctaid.x; "
+                      "mul.u32 threads, %%ntid.x, %%ntid.y; mul.u32 threads, threads, %%ntid.z; "
+                      "mad.u32 id, block, threads, thread; mad.u32 hash, id, 0x9e3779b1, $x");
     compose(composer,
             "mad.wide.u32 own, id, %d, out; add.u64 own, own, %d; mad.u32 slot, thread, %d, slots",
             THREAD_BYTES, SUM_BYTES, SLOT_BYTES);
@@ -193,10 +191,9 @@ static void add_start(struct composer *composer)
                 i, i, i, i, i, i);
     for (size_t kind = 1; kind < COUNT_OF(composer->fresh); kind++)
         memset(composer->fresh[kind], true, FEW_VARIABLES);
-    compose(composer, "mov.u32 u, 0; st.local.u32 [stack], {$v, $v, $v, $v}; st.shared.u32 [slot], "
-                      "{$v, $v, $v, $v}; "
-                      "setp.eq.u32 c, thread, 0; @c st.shared.u32 [tally], {0, 0, 0, 0}; @c "
-                      "st.shared.u32 [lock], 0; "
+    compose(composer, "mov.u32 u, 0; st.local.u32 [stack], {$v, $v, $v, $v}; "
+                      "st.shared.u32 [slot], {$v, $v, $v, $v}; setp.eq.u32 c, thread, 0; "
+                      "@c st.shared.u32 [tally], {0, 0, 0, 0}; @c st.shared.u32 [lock], 0; "
                       "bar.sync; vote.ballot mask0, true, 0xffffffff");
 }
 
@@ -240,8 +237,8 @@ struct random_launch random_kernel(struct text *kir, uint64_t seed)
     struct builder builder = {{.kir = kir, .random = seed}};
     struct composer *composer = &builder.composer;
     struct random_launch launch = choose_launch(&builder);
-    composer->words =
-        3 + below(&builder, below(&builder, 5) ? 6 : MOST_WORDS - 2); /* some want many registers */
+    bool many_registers = below(&builder, 5) == 0;
+    composer->words = 3 + below(&builder, many_registers ? MOST_WORDS - 2 : 6);
     builder.budget = 20 + below(&builder, 60);
     builder.solitary = below(&builder, 5) == 0;
 
@@ -262,10 +259,10 @@ struct random_launch random_kernel(struct text *kir, uint64_t seed)
 
 void random_file_head(struct text *kir)
 {
-    text_add(
-        kir,
-        "# Written by `warpsim generate random`. A kernel's number is its seed.\n"
-        "const table: s32[16] = {3, -1, 4, -1, 5, -9, 2, -6, 535, -897, 932, -384, 62643, -38327, "
-        "950288, -419716}\n"
-        "global primes: u32[16] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53}\n");
+    text_add(kir,
+             "# Written by `warpsim generate random`. A kernel's number is its seed.\n"
+             "const table: s32[16] = "
+             "{3, -1, 4, -1, 5, -9, 2, -6, 535, -897, 932, -384, 62643, -38327, 950288, -419716}\n"
+             "global primes: u32[16] = "
+             "{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53}\n");
 }

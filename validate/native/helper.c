@@ -39,13 +39,6 @@ static bool check(struct exchange *exchange, cudaError_t status)
                                               cudaGetErrorString(status), cudaGetErrorName(status));
 }
 
-static bool give(struct exchange *exchange, const void *bytes, size_t size)
-{
-    exchange->output = alloc_copy(bytes, size);
-    exchange->reply.size = size;
-    return true;
-}
-
 static void *handle_of(const struct exchange *exchange)
 {
     return (void *)exchange->request.handle;
@@ -98,7 +91,7 @@ static bool describe(struct exchange *exchange, int device)
             return false;
         *queries[i].value = value;
     }
-    return give(exchange, &card, sizeof card);
+    return exchange_give(exchange, &card, sizeof card);
 }
 
 static bool open_device(struct exchange *exchange)
@@ -189,7 +182,7 @@ static bool find_kernel(struct exchange *exchange)
         return false;
     struct native_kernel found = {(uintptr_t)kernel, attributes.numRegs,
                                   attributes.sharedSizeBytes};
-    return give(exchange, &found, sizeof found);
+    return exchange_give(exchange, &found, sizeof found);
 }
 
 static bool occupancy(struct exchange *exchange)

@@ -10,23 +10,24 @@
 
 bool channel_send(int channel, const void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t step = send(channel, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
-        if (step < 0 && errno != EINTR)
+    for (ssize_t step; size > 0; bytes = (const char *)bytes + step, size -= step)
+        if ((step = TEMP_FAILURE_RETRY(send(channel, bytes, size, MSG_NOSIGNAL))) < 0)
             return false;
-        done += step > 0 ? step : 0;
-    }
     return true;
 }
 
 bool channel_receive(int channel, void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t step = read(channel, (char *)bytes + done, size - done);
-        if (step == 0 || (step < 0 && errno != EINTR))
+    for (ssize_t step; size > 0; bytes = (char *)bytes + step, size -= step)
+        if ((step = TEMP_FAILURE_RETRY(read(channel, bytes, size))) <= 0)
             return false;
-        done += step > 0 ? step : 0;
-    }
+    return true;
+}
+
+bool exchange_give(struct exchange *exchange, const void *bytes, size_t size)
+{
+    exchange->output = size ? alloc_copy(bytes, size) : NULL;
+    exchange->reply.size = size;
     return true;
 }
 

@@ -50,5 +50,8 @@ struct exchange {
 
 typedef bool request_handler(struct exchange *exchange);
 
+/* Replies with a copy of these bytes. Returns true. */
+bool exchange_give(struct exchange *exchange, const void *bytes, size_t size);
+
 /* Answers requests until warpsim hangs up. */
 void serve(request_handler *const handlers[REQUEST_KINDS]);
