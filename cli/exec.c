@@ -11,8 +11,6 @@
 #include "sim/policies.h"
 #include "util/file.h"
 
-enum { MAX_NOTES = 20 };
-
 struct journal {
     json_t *launches, *notes, *errors;
     int fault_status, stop_status; /* what the first fault and the first stop call for */
@@ -50,13 +48,12 @@ static bool write_job(const struct simulation *simulation, struct program progra
            write_in(folder, JOB_JOURNAL, "", 0, error);
 }
 
-/* A program may repeat its mistake without end; each note is shown once, and only the first few. */
 static void take_note(struct journal *journal, json_t *note)
 {
     size_t i;
     json_t *earlier;
     json_array_foreach (journal->notes, i, earlier)
-        if (json_equal(earlier, note) || i + 1 == MAX_NOTES)
+        if (json_equal(earlier, note) || i + 1 == JOB_MOST_NOTES)
             return;
     json_array_append(journal->notes, note);
     fprintf(stderr, "warpsim: %s\n", json_string_value(note));

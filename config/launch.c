@@ -47,7 +47,7 @@ static bool read_flags(struct config_reader *reader, const struct node *node,
         add_flag(source, reader->config->path, (*item)->text, strlen((*item)->text));
     }
     EACH_ITEM (flag, source->nvcc_flags)
-        if (strchr(*flag, '$')) /* nvcc would leave it to a shell */
+        if (strchr(*flag, '$'))
             return node_error(node, reader->error,
                               "%s: a parameter stands for a whole flag, as $tile for -DTILE=16",
                               *flag);

@@ -34,8 +34,7 @@ bool selection_check(struct selection selection, struct error *error)
 static bool name_matches(const char *pattern, const char *kernel)
 {
     char *demangled = demangle(kernel);
-    const char *name = demangled + (strncmp(demangled, "void ", 5) == 0 ? 5 : 0);
-    bool matches = strstr(demangled, pattern) || fnmatch(pattern, name, 0) == 0 ||
+    bool matches = strstr(demangled, pattern) || fnmatch(pattern, demangled, 0) == 0 ||
                    fnmatch(pattern, kernel, 0) == 0;
     free(demangled);
     return matches;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "isa/lanes/softfloat.h"
 #include "util/alloc.h"
 #include "util/bits.h"
 #include "util/names.h"
@@ -53,56 +54,31 @@ static int64_t sign_extended(enum type type, uint64_t bits)
     return (int64_t)(bits << unused) >> unused;
 }
 
-/* C has no portable 16-bit floats, so these two are taken apart by hand. */
-struct half_format {
-    int fraction_bits, bias;
-    uint64_t infinity;
-};
-enum { HALF_SIGN = 0x8000 };
-
-static struct half_format half_format(enum type type)
+static double half_value(enum type type, uint64_t bits)
 {
-    return type == TYPE_F16 ? (struct half_format){10, 15, 0x7c00}
-                            : (struct half_format){7, 127, 0x7f80};
+    struct real real = real_unpack(type, bits);
+    double size = real.kind == REAL_FINITE
+                      ? ldexp((double)(uint64_t)real.significand, real.exponent)
+                  : real.kind == REAL_NAN ? NAN
+                                          : INFINITY;
+    return real.negative ? -size : size;
 }
 
-static double half_value(struct half_format format, uint64_t bits)
+/* A NaN is the host's quiet one, as in NumPy, and not the GPU's. */
+static uint64_t half_round(enum type type, double value)
 {
-    uint64_t magnitude = bits & (HALF_SIGN - 1), fraction = bits & low_bits(format.fraction_bits);
-    int exponent = (int)(magnitude >> format.fraction_bits);
-    double value = ldexp((double)(fraction | (uint64_t)(exponent > 0) << format.fraction_bits),
-                         (exponent ? exponent : 1) - format.bias - format.fraction_bits);
-    if (magnitude >= format.infinity)
-        value = fraction ? NAN : INFINITY;
-    return bits & HALF_SIGN ? -value : value;
+    uint64_t quiet = UINT64_C(1) << (format_of(type).fraction_bits - 1);
+    return isnan(value) ? real_nearest(type, copysign(INFINITY, value)) | quiet
+                        : real_nearest(type, value);
 }
-
-static uint64_t half_round(struct half_format format, double value)
-{
-    uint64_t sign = signbit(value) ? HALF_SIGN : 0;
-    if (!isfinite(value))
-        return sign | format.infinity | (isnan(value) ? 1u << (format.fraction_bits - 1) : 0);
-    int exponent = (int)fmax(logb(value), 1 - format.bias);
-    /* The leading bit, and any carry from rounding, add themselves to the exponent. */
-    uint64_t digits = (uint64_t)nearbyint(ldexp(fabs(value), format.fraction_bits - exponent));
-    uint64_t magnitude = ((uint64_t)(exponent + format.bias - 1) << format.fraction_bits) + digits;
-    return sign | min_u64(magnitude, format.infinity);
-}
-
-union pun {
-    uint64_t u64;
-    uint32_t u32;
-    double f64;
-    float f32;
-};
 
 double element_value(enum type type, uint64_t bits)
 {
     switch (type) {
-    case TYPE_F64: return (union pun){.u64 = bits}.f64;
-    case TYPE_F32: return (union pun){.u32 = bits}.f32;
+    case TYPE_F64: return f64_value(bits);
+    case TYPE_F32: return f32_value(bits);
     case TYPE_F16:
-    case TYPE_BF16: return half_value(half_format(type), bits);
+    case TYPE_BF16: return half_value(type, bits);
     default:
         return type_table[type].kind == KIND_SIGNED ? (double)sign_extended(type, bits)
                                                     : (double)bits;
@@ -112,9 +88,9 @@ double element_value(enum type type, uint64_t bits)
 uint64_t element_round(enum type type, double value)
 {
     switch (type) {
-    case TYPE_F64: return (union pun){.f64 = value}.u64;
-    case TYPE_F32: return (union pun){.f32 = (float)value}.u32;
-    default: return half_round(half_format(type), value);
+    case TYPE_F64: return f64_bits(value);
+    case TYPE_F32: return f32_bits((float)value);
+    default: return half_round(type, value);
     }
 }
 

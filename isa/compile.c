@@ -33,8 +33,8 @@ typedef LIST(const char *) command_line;
 static char *compile(command_line *command, unsigned capability, const char *input,
                      const char *folder, size_t *size, struct error *error)
 {
-    char *architecture = text_format("-arch=sm_%u", capability),
-         *output = text_format("%s/kernel.out", folder);
+    char *architecture = text_format("-arch=sm_%u", capability);
+    char *output = text_format("%s/kernel.out", folder);
     char *path = text_format("%s%s", *input == '-' ? "./" : "", input);
     const char *rest[] = {architecture, "-lineinfo", "-o", output, path, NULL};
     for (size_t i = 0; i < COUNT_OF(rest); i++)
@@ -51,15 +51,25 @@ static char *compile(command_line *command, unsigned capability, const char *inp
     return result;
 }
 
+/* nvcc hands its paths and flags to a shell, in double quotes, and escapes only a flag's quotes. */
+static bool safe_for_nvcc(const char *path, const char *const *flags, struct error *error)
+{
+    if (strpbrk(path, "\"$`\\\n"))
+        return error_set(error, ERROR_INPUT,
+                         "%s: nvcc cannot take a path with \", $, `, \\ or a line break in it",
+                         path);
+    for (; flags && *flags; flags++)
+        if (strpbrk(*flags, "$`"))
+            return error_set(error, ERROR_INPUT, "%s: nvcc cannot take a flag with $ or ` in it",
+                             *flags);
+    return true;
+}
+
 static char *run_nvcc(const char *path, struct source_options options, const char *phase,
                       unsigned capability, size_t *size, struct error *error)
 {
-    /* nvcc hands its paths to a shell, in double quotes. */
-    if (strpbrk(path, "\"$`\\\n")) {
-        error_set(error, ERROR_INPUT,
-                  "%s: nvcc cannot take a path with \", $, `, \\ or a line break in it", path);
+    if (!safe_for_nvcc(path, options.nvcc_flags, error))
         return NULL;
-    }
     char *text = source_text(path, error), *folder = text ? folder_temporary(error) : NULL;
     free(text);
     if (!folder)
@@ -108,7 +118,7 @@ static char *ptx_for(const char *path, struct source_options options, unsigned c
     char *text = kind == SOURCE_KIR || kind == SOURCE_PTX ? source_text(path, error) : NULL;
     if (!text || kind == SOURCE_PTX)
         return text;
-    char *ptx = kir_to_ptx_for(path, text, capability, error);
+    char *ptx = kir_to_ptx(path, text, capability, error);
     free(text);
     return ptx;
 }

@@ -58,8 +58,8 @@ static bool list_entries(const struct module *module, const char *wanted, struct
     struct nearest nearest = {.wanted = wanted ? wanted : ""};
     char *best = NULL;
     for (size_t i = 0; i < module->entries.count; i++) {
-        char *full = demangle_fully(module->entries.items[i].name),
-             *plain = demangle(module->entries.items[i].name);
+        char *full = demangle_fully(module->entries.items[i].name);
+        char *plain = demangle(module->entries.items[i].name);
         if (i <= MOST_LISTED)
             error_append(error, "%s%s", i ? ", " : "; the kernels are ",
                          i < MOST_LISTED ? strstr(full, plain) : "...");

@@ -19,6 +19,14 @@ unsigned insn_reads(const struct insn *insn, struct operand *reads[MAX_READS])
     return count;
 }
 
+unsigned insn_operands(const struct insn *insn, struct operand *operands[MAX_OPERANDS])
+{
+    unsigned count = insn_reads(insn, operands);
+    for (unsigned i = 0; i < MAX_DESTINATIONS; i++)
+        operands[count++] = (struct operand *)&insn->dst[i];
+    return count;
+}
+
 int value_name_order(const void *one, const void *other)
 {
     const struct operand *a = &((const struct value_name *)one)->operand;

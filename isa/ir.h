@@ -14,6 +14,9 @@ enum {
     CONST_BANKS = 18,
     CONST_BANK_SIZE = 1 << 16,
     PARAM_BANK = 0,
+    USER_BANK = 3,                /* __constant__ variables */
+    MAX_LOCAL_BYTES = 512 << 10,  /* CUDA's limit for a thread */
+    RESERVED_SHARED_BYTES = 1024, /* the system's part of a block's shared memory on sm_90 */
     DEPENDENCE_COUNTERS = 6,
     NO_COUNTER = 7,
 };
@@ -186,6 +189,10 @@ static inline unsigned insn_sources(const struct insn *insn)
 /* Every operand that an instruction reads: guard, addresses and sources. Returns how many. */
 enum { MAX_READS = MAX_SOURCES + 5 };
 unsigned insn_reads(const struct insn *insn, struct operand *reads[MAX_READS]);
+
+/* The same, and then its destinations. */
+enum { MAX_OPERANDS = MAX_READS + MAX_DESTINATIONS };
+unsigned insn_operands(const struct insn *insn, struct operand *operands[MAX_OPERANDS]);
 
 /* The offset at which a launch's dynamic shared memory begins. */
 uint32_t kernel_dynamic_shared(const struct kernel *kernel);

@@ -203,13 +203,12 @@ static bool missing_modifier(const struct op_info *info, const char *const names
 
 static bool check_complete(struct operation operation, struct error *error)
 {
-    static const char needs_variant[] = "shf testp dp2a shfl vote match redux mma atom red bar.red";
     const struct op_info *info = &op_table[operation.op];
-    if (!operation.variant && word_listed(needs_variant, info->name))
+    if (!operation.variant && op_has(operation.op, NEEDS_VARIANT))
         return missing_modifier(info, variant_names, VARIANT_COUNT, error);
     if (!operation.compare && word_listed(info->modifiers, "eq"))
         return missing_modifier(info, comparison_names, COMPARE_COUNT, error);
-    if (!operation.space && word_listed("cvta isspacep", info->name))
+    if (!operation.space && op_has(operation.op, NEEDS_SPACE))
         return missing_modifier(info, space_names, SPACE_COUNT, error);
     return true;
 }

@@ -1,5 +1,7 @@
 #include "isa/ops.h"
 
+#include <string.h>
+
 #define AS_OP_INFO(id, name, operands, types, modifiers, timing, traits) \
     {name, operands, types, modifiers, TIMING_##timing, traits},
 #define AS_SPECIAL_INFO(id, name, type) {name, TYPE_##type},
@@ -9,6 +11,15 @@ const struct op_info op_table[OP_COUNT] = {OPS(AS_OP_INFO)};
 const struct special_info special_table[SPECIAL_COUNT] = {SPECIALS(AS_SPECIAL_INFO)};
 const char *const timing_class_names[TIMING_COUNT] = {TIMING_CLASSES(AS_NAME)};
 const char *const space_names[SPACE_COUNT] = {SPACES(AS_NAME)};
+
+enum op op_of_function(const char *name, size_t length)
+{
+    for (enum op op = 0; op < OP_COUNT; op++)
+        if (op_has(op, FUNCTION) && strlen(op_table[op].name) == length &&
+            strncmp(op_table[op].name, name, length) == 0)
+            return op;
+    return OP_UNSUPPORTED;
+}
 
 enum timing_class operation_timing(struct operation operation)
 {

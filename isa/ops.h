@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 // clang-format off
@@ -102,6 +103,9 @@ enum op_traits {
     LOADS = 1 << 5,
     STORES = 1 << 6,
     INTERNAL = 1 << 7,   /* made by readers and passes; a .kir file cannot name it */
+    NEEDS_VARIANT = 1 << 8,
+    NEEDS_SPACE = 1 << 9,
+    FUNCTION = 1 << 10,  /* compiled code calls it by its name, and the driver supplies it */
 };
 
 #define INTS "u16 u32 u64 s16 s32 s64 "
@@ -142,7 +146,7 @@ enum op_traits {
     X(MAX,      "max",      "t=tt",    INTS FLOATS "u16x2 s16x2",     "ftz NaN xorsign abs relu",     INT,     PURE) \
     X(COPYSIGN, "copysign", "t=tt",    REALS,                         "",                             INT,     PURE) \
     X(DP4A,     "dp4a",     "u=tsu",   "u32 s32",                     "",                             IMAD,    PURE) \
-    X(DP2A,     "dp2a",     "u=tsu",   "u32 s32",                     "lo hi",                        IMAD,    PURE) \
+    X(DP2A,     "dp2a",     "u=tsu",   "u32 s32",                     "lo hi",                        IMAD,    PURE | NEEDS_VARIANT) \
     X(AND,      "and",      "t=tt",    "pred " BITS INTS,             "",                             INT,     PURE) \
     X(OR,       "or",       "t=tt",    "pred " BITS INTS,             "",                             INT,     PURE) \
     X(XOR,      "xor",      "t=tt",    "pred " BITS INTS,             "",                             INT,     PURE) \
@@ -150,7 +154,7 @@ enum op_traits {
     X(LOP3,     "lop3",     "t=ttti",  "pred b32",                    "",                             INT,     PURE) \
     X(SHL,      "shl",      "t=tu",    BITS INTS,                     "",                             INT,     PURE) \
     X(SHR,      "shr",      "t=tu",    BITS INTS,                     "",                             INT,     PURE) \
-    X(SHF,      "shf",      "t=ttu",   "b32",                         "l r wrap clamp",               INT,     PURE) \
+    X(SHF,      "shf",      "t=ttu",   "b32",                         "l r wrap clamp",               INT,     PURE | NEEDS_VARIANT) \
     X(PRMT,     "prmt",     "t=ttu",   "b32",                         "f4e b4e rc8 ecl ecr rc16",     INT,     PURE) \
     X(BFE,      "bfe",      "t=tuu",   "u32 u64 s32 s64",             "",                             INT,     PURE) \
     X(BFI,      "bfi",      "t=ttuu",  "b32 b64",                     "",                             INT,     PURE) \
@@ -164,7 +168,7 @@ enum op_traits {
     X(SETP,     "setp",     "pp?=ttp?", BITS INTS FLOATS,             COMPARE,                        INT,     PURE) \
     X(SET,      "set",      "t=ssp?",  BITS INTS FLOATS,              COMPARE,                        INT,     PURE) \
     X(SELP,     "selp",     "t=ttp",   BITS INTS REALS,               "",                             INT,     PURE) \
-    X(TESTP,    "testp",    "p=t",     REALS,      "finite infinite number notanumber normal subnormal", INT,  PURE) \
+    X(TESTP,    "testp",    "p=t",     REALS,      "finite infinite number notanumber normal subnormal", INT,  PURE | NEEDS_VARIANT) \
     X(CVT,      "cvt",      "t=ss?",   CONVERTED,  ROUND "rna rni rzi rmi rpi ftz sat satfinite relu", CONVERT, PURE) \
     X(RCP,      "rcp",      "t=t",     REALS,                         ROUND "approx ftz",             SFU,     PURE) \
     X(SQRT,     "sqrt",     "t=t",     REALS,                         ROUND "approx ftz",             SFU,     PURE) \
@@ -179,27 +183,27 @@ enum op_traits {
     X(FCHK,     "fchk",     "p=tt",    "f32",                         "",                             SFU,     PURE | INTERNAL) /* a / b needs the careful sequence */ \
                                                                                                                      \
     X(ACTIVEMASK, "activemask", "t=",  "b32",                         "",                             VOTE,    PURE | COLLECTIVE) \
-    X(SHFL,     "shfl",     "tp?=tuuM?", "b32",                       "up down bfly idx",             SHUFFLE, PURE | COLLECTIVE) \
-    X(VOTE,     "vote",     "t=pM?",   "pred b32",                    "all any uni ballot",           VOTE,    PURE | COLLECTIVE) \
-    X(MATCH,    "match",    "up?=tM?", "b32 b64",                     "all any",                      MATCH,   PURE | COLLECTIVE) \
-    X(REDUX,    "redux",    "t=tM?",   "b32 u32 s32",                 "and or xor add min max",       REDUX,   PURE | COLLECTIVE) \
+    X(SHFL,     "shfl",     "tp?=tuuM?", "b32",                       "up down bfly idx",             SHUFFLE, PURE | COLLECTIVE | NEEDS_VARIANT) \
+    X(VOTE,     "vote",     "t=pM?",   "pred b32",                    "all any uni ballot",           VOTE,    PURE | COLLECTIVE | NEEDS_VARIANT) \
+    X(MATCH,    "match",    "up?=tM?", "b32 b64",                     "all any",                      MATCH,   PURE | COLLECTIVE | NEEDS_VARIANT) \
+    X(REDUX,    "redux",    "t=tM?",   "b32 u32 s32",                 "and or xor add min max",       REDUX,   PURE | COLLECTIVE | NEEDS_VARIANT) \
     X(MOVMATRIX, "movmatrix", "u=u",   "",                            "trans",                        SHUFFLE, PURE | COLLECTIVE) \
     /* mma.row.col: D, then A, B and C, as PTX lays them out. Types: D and C, A, then B if it differs. */            \
     X(MMA,      "mma",      "x*=x*",   "f16 bf16 tf32 f32 f64 s8 u8 s32",                                            \
-                            "m8n8k4 m8n8k16 m16n8k4 m16n8k8 m16n8k16 m16n8k32 satfinite " ROUND,      TENSOR,  PURE | COLLECTIVE) \
+                            "m8n8k4 m8n8k16 m16n8k4 m16n8k8 m16n8k16 m16n8k32 satfinite " ROUND,      TENSOR,  PURE | COLLECTIVE | NEEDS_VARIANT) \
                                                                                                                      \
     X(LD,       "ld",       "t*=a",    STORED,                        ANY_SPACE "volatile nc cg",     MEMORY,  LOADS) \
     X(ST,       "st",       "=at*",    STORED,                        "global shared local volatile", MEMORY,  STORES) \
-    X(ATOM,     "atom",     "t=att?",  ATOMIC,                        UPDATE "exch cas",              MEMORY,  LOADS | STORES) \
-    X(RED,      "red",      "=at",     ATOMIC,                        UPDATE,                         MEMORY,  LOADS | STORES) \
+    X(ATOM,     "atom",     "t=att?",  ATOMIC,                        UPDATE "exch cas",              MEMORY,  LOADS | STORES | NEEDS_VARIANT) \
+    X(RED,      "red",      "=at",     ATOMIC,                        UPDATE,                         MEMORY,  LOADS | STORES | NEEDS_VARIANT) \
     X(LDMATRIX, "ldmatrix", "u*=a",    "",                            "shared trans",                 MEMORY,  LOADS) \
     X(STMATRIX, "stmatrix", "=au*",    "",                            "shared trans",                 MEMORY,  STORES) \
     /* To a shared address from a global one: the size, and how many bytes are read and not zero. */                 \
     X(CP_ASYNC, "cp.async", "=aaiu?",  "",                            "cg",                           MEMORY,  LOADS | STORES) \
     X(CP_COMMIT, "cp.async.commit_group", "=", "",                    "",                             NONE,    0)    \
     X(CP_WAIT,  "cp.async.wait_group", "=i", "",                      "",                             NONE,    0)    \
-    X(CVTA,     "cvta",     "t=t",     "u64",                         ANY_SPACE "to",                 INT,     0)    \
-    X(ISSPACEP, "isspacep", "p=q",     "",                            ANY_SPACE,                      INT,     0)    \
+    X(CVTA,     "cvta",     "t=t",     "u64",                         ANY_SPACE "to",                 INT,     NEEDS_SPACE) \
+    X(ISSPACEP, "isspacep", "p=q",     "",                            ANY_SPACE,                      INT,     NEEDS_SPACE) \
     X(FENCE,    "fence",    "=",       "",                            "cta gpu sys",                  MEMORY,  0)    \
     X(INVALIDATE, "invalidate", "=",   "",                            "",                             MEMORY,  INTERNAL) /* empties L1 */ \
                                                                                                                      \
@@ -218,19 +222,19 @@ enum op_traits {
     /* The barrier's number, then its thread count: absent or 0 means the block. bar.red ends with a predicate. */   \
     X(BAR_SYNC, "bar.sync", "=u?u?",   "",                            "",                             BARRIER, 0)    \
     X(BAR_ARRIVE, "bar.arrive", "=uu", "",                            "",                             BARRIER, 0)    \
-    X(BAR_RED,  "bar.red",  "t=uup",   "pred u32",                    "and or popc",                  BARRIER, 0)    \
+    X(BAR_RED,  "bar.red",  "t=uup",   "pred u32",                    "and or popc",                  BARRIER, NEEDS_VARIANT) \
     X(SLEEP,    "nanosleep", "=t",     "u32",                         "",                             BRANCH,  0)    \
     X(NOP,      "nop",      "=",       "",                            "",                             NONE,    0)    \
                                                                                                                      \
     X(PRINTF,   "printf",   "=kx*",    "",                            "",                             MEMORY,  0)    \
-    X(VPRINTF,  "vprintf",  "u=qq",    "",                            "",                             MEMORY,  INTERNAL) /* generic addresses of the format and arguments */ \
-    X(ASSERT_FAIL, "assertfail", "=qquq", "",                         "",                             BRANCH,  ENDS | INTERNAL) /* message, file, line, function */ \
-    X(MALLOC,   "malloc",   "q=q",     "",                            "",                             MEMORY,  INTERNAL) \
-    X(FREE,     "free",     "=q",      "",                            "",                             MEMORY,  INTERNAL) \
+    X(VPRINTF,  "vprintf",  "u=qq",    "",                            "",                             MEMORY,  INTERNAL | FUNCTION) /* generic addresses of the format and arguments */ \
+    X(ASSERT_FAIL, "__assertfail", "=qquq", "",                       "",                             BRANCH,  ENDS | INTERNAL | FUNCTION) /* message, file, line, function */ \
+    X(MALLOC,   "malloc",   "q=q",     "",                            "",                             MEMORY,  INTERNAL | FUNCTION) \
+    X(FREE,     "free",     "=q",      "",                            "",                             MEMORY,  INTERNAL | FUNCTION) \
     X(TRAP,     "trap",     "=",       "",                            "",                             BRANCH,  ENDS) \
     X(UNSUPPORTED, "unsupported", "=k", "",                           "",                             NONE,    INTERNAL) /* stops the run when reached, with its name */
 
-/* Special registers, with their width. Those from WINDOW on have no PTX name. */
+/* Special registers, with their width. */
 #define SPECIALS(X)                                                                            \
     X(TID_X, "%tid.x", U32) X(TID_Y, "%tid.y", U32) X(TID_Z, "%tid.z", U32)                    \
     X(CTAID_X, "%ctaid.x", U32) X(CTAID_Y, "%ctaid.y", U32) X(CTAID_Z, "%ctaid.z", U32)        \
@@ -274,6 +278,7 @@ enum flag { FLAGS(AS_FLAG) };
 enum SMALL timing_class { TIMING_CLASSES(AS_TIMING_CLASS) TIMING_COUNT };
 enum SMALL op { OPS(AS_OP) OP_COUNT };
 enum SMALL special { SPECIALS(AS_SPECIAL) SPECIAL_COUNT };
+enum { PTX_SPECIALS = SPECIAL_SHARED_WINDOW }; /* the rest have no name in PTX or .kir */
 
 struct type_info {
     const char *name;
@@ -323,5 +328,9 @@ static inline bool op_has(enum op op, unsigned traits)
 {
     return op_table[op].traits & traits;
 }
+
+/* The operation that a call to one of the driver's functions stands for; OP_UNSUPPORTED for others.
+ */
+enum op op_of_function(const char *name, size_t length);
 
 enum timing_class operation_timing(struct operation operation);

@@ -1,5 +1,5 @@
-/* From a kernel as a reader wrote it, with a register for every name, to one that is ready to run.
- */
+/* From a kernel as a reader wrote it, with a register for every name, to one that is ready
+ * to run. */
 #pragma once
 
 #include "isa/ir.h"

@@ -37,9 +37,8 @@ void *source_cubin(const char *path, struct source_options options, unsigned com
 char *source_ptx(const char *path, struct source_options options, struct error *error);
 
 /* The PTX that computes the same as a .kir file, in a new string. */
-char *kir_to_ptx(const char *name, const char *text, struct error *error);
-char *kir_to_ptx_for(const char *name, const char *source, unsigned compute_capability,
-                     struct error *error);
+char *kir_to_ptx(const char *name, const char *source, unsigned compute_capability,
+                 struct error *error);
 
 /* A new string: the name as its author wrote it, with template arguments and no parameter list. */
 char *demangle(const char *name);

@@ -5,12 +5,15 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "util/text.h"
+
 void table_add(struct table *table, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    if (vasprintf(LIST_ADD(table->cells), format, args) < 0)
-        abort();
+    struct text cell = {0};
+    text_add_list(&cell, format, args);
+    *LIST_ADD(table->cells) = text_finish(&cell);
     va_end(args);
 }
 

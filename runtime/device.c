@@ -9,7 +9,7 @@
 #include "runtime/streams.h"
 #include "util/bits.h"
 
-enum { STACK_UNIT = 16, MAX_STACK_BYTES = 512 << 10 };
+enum { STACK_UNIT = 16 };
 
 /* What a program can set. Of the limits, only the stack and the heap change what a kernel does. */
 static struct choices {
@@ -122,7 +122,7 @@ API_ALIAS(cudaDeviceGetLimit, cudaThreadGetLimit);
 
 static cuda_status set_limit(unsigned limit, size_t value)
 {
-    if (limit == DEVICE_LIMIT_STACK && value > MAX_STACK_BYTES)
+    if (limit == DEVICE_LIMIT_STACK && value > MAX_LOCAL_BYTES)
         return cudaErrorInvalidValue;
     choices.limits[limit] = limit == DEVICE_LIMIT_STACK ? round_up(value, STACK_UNIT) : value;
     choices.limits_set |= 1u << limit;

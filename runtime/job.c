@@ -14,7 +14,7 @@
 #include "util/file.h"
 #include "util/process.h"
 
-enum { STOPPED_STATUS = 2, MOST_REFUSALS = 20 };
+enum { STOPPED_STATUS = 2 };
 
 static _Noreturn void end_program(int signal)
 {
@@ -128,14 +128,13 @@ static void describe_call(struct call call, struct error *error)
     free(file);
 }
 
-/* A program may repeat its mistake without end, so each is noted once, and only the first few. */
 void job_refusal(struct call call, const char *status, const char *reason)
 {
-    static uint64_t noted[MOST_REFUSALS];
+    static uint64_t noted[JOB_MOST_NOTES];
     static unsigned count;
     uint64_t hash = hash_bytes(hash_bytes(HASH_SEED, &call, sizeof call), reason, strlen(reason));
     for (unsigned i = 0; i < count; i++)
-        if (noted[i] == hash || count == MOST_REFUSALS)
+        if (noted[i] == hash || count == JOB_MOST_NOTES)
             return;
     noted[count++] = hash;
     struct error subject;

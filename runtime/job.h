@@ -20,6 +20,10 @@
 #define JOB_STOP "stop"   /* the program was ended */
 #define JOB_KIND "kind"
 
+/* A program may repeat its mistake without end, so each note is shown once, and only the first few.
+ */
+enum { JOB_MOST_NOTES = 20 };
+
 /* Stored as its bytes: both sides are of one build. An empty string is an absent one. */
 struct job {
     struct settings settings;

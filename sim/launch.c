@@ -8,7 +8,6 @@
 
 enum {
     DEFAULT_STACK_BYTES = 1024,
-    MOST_LOCAL_BYTES = 512 << 10,
     MOST_RECORDED_WARPS = 1 << 24,
     WORKSPACE_BYTES = 64,
 };
@@ -56,10 +55,10 @@ static bool lay_out(const struct gpu *gpu, const struct launch *launch, struct r
     uint64_t stack = !kernel->unbounded_stack ? 0
                      : launch->stack_bytes    ? launch->stack_bytes
                                               : DEFAULT_STACK_BYTES;
-    if (kernel->local_bytes + stack > MOST_LOCAL_BYTES)
+    if (kernel->local_bytes + stack > MAX_LOCAL_BYTES)
         return error_set(error, ERROR_LAUNCH_RESOURCES,
                          "a thread needs %" PRIu64 " bytes of local memory; the limit is %d",
-                         kernel->local_bytes + stack, MOST_LOCAL_BYTES);
+                         kernel->local_bytes + stack, MAX_LOCAL_BYTES);
     grid->local_bytes = round_up(kernel->local_bytes + stack, 16);
     uint64_t resident = run->occupancy.blocks_per_sm * settings->sm_count;
     if (launch->cooperative && grid->blocks > resident)

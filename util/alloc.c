@@ -8,8 +8,10 @@
 
 static void *checked(void *memory)
 {
-    if (!memory)
+    if (!memory) {
+        fputs("warpsim: out of memory\n", stderr);
         abort();
+    }
     return memory;
 }
 

@@ -78,3 +78,33 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
     return hash;
 }
+
+union f32_view {
+    uint32_t bits;
+    float value;
+};
+
+union f64_view {
+    uint64_t bits;
+    double value;
+};
+
+ALWAYS_INLINE float f32_value(uint32_t bits)
+{
+    return (union f32_view){.bits = bits}.value;
+}
+
+ALWAYS_INLINE uint32_t f32_bits(float value)
+{
+    return (union f32_view){.value = value}.bits;
+}
+
+ALWAYS_INLINE double f64_value(uint64_t bits)
+{
+    return (union f64_view){.bits = bits}.value;
+}
+
+ALWAYS_INLINE uint64_t f64_bits(double value)
+{
+    return (union f64_view){.value = value}.bits;
+}

@@ -41,6 +41,11 @@ char *file_read(const char *path, size_t limit, size_t *size, struct error *erro
     return bytes.items;
 }
 
+size_t byte_order_mark(const char *text)
+{
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 char *file_read_text(const char *path, size_t limit, struct error *error)
 {
     size_t size;
@@ -51,9 +56,8 @@ char *file_read_text(const char *path, size_t limit, struct error *error)
         free(text);
         return NULL;
     }
-    if (text && strncmp(text, "\xef\xbb\xbf", 3) == 0)
-        memmove(text, text + 3, size - 2);
-    return text;
+    size_t mark = text ? byte_order_mark(text) : 0;
+    return mark ? memmove(text, text + mark, size - mark + 1) : text;
 }
 
 static bool cannot_write(struct output *output, struct error *error)

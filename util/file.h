@@ -9,7 +9,10 @@
 /* The file's bytes and a NUL after them; `size` may be NULL. Refuses more than `limit` bytes. */
 char *file_read(const char *path, size_t limit, size_t *size, struct error *error);
 
-/* The same without a UTF-8 byte-order mark. Refuses NUL bytes, which mean UTF-16 or no text. */
+size_t byte_order_mark(const char *text); /* the length of UTF-8's, or 0 if there is none */
+
+/* As file_read, without a UTF-8 byte-order mark. Refuses NUL bytes, which mean UTF-16 or no text.
+ */
 char *file_read_text(const char *path, size_t limit, struct error *error);
 
 /* Writes go to a temporary file beside `path`, which replaces it on commit. The path "-" is

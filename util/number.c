@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -129,4 +130,12 @@ const char *real_format(double value, char text[REAL_TEXT_SIZE])
             break;
     }
     return text;
+}
+
+double decimal_read(const char *text, char **end)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    double value = strtod_l(text, end, plain);
+    freelocale(plain);
+    return value;
 }

@@ -14,6 +14,9 @@ struct number {
 
 bool number_parse(const char *text, struct number *number, struct error *error);
 
+/* strtod, even in a program that has chosen a locale with a decimal comma. */
+double decimal_read(const char *text, char **end);
+
 /* Both bounds are allowed. A real is finite. */
 bool count_parse(const char *text, uint64_t least, uint64_t most, uint64_t *value,
                  struct error *error);

@@ -7,7 +7,6 @@
 #include "util/bits.h"
 
 enum {
-    USER_CONST_BANK = 3,
     MOST_PARAM_BYTES = 32764,
     MOST_ALIGN = 1 << 12,
     MOST_THREADS = 1024,
@@ -175,7 +174,7 @@ static bool add_variable(struct reader *reader, struct symbol symbol, enum type 
     if (symbol.space == SPACE_GLOBAL)
         return true;
     uint64_t place = round_up(reader->const_bytes, variable->align);
-    variable->offset = USER_CONST_BANK * CONST_BANK_SIZE + place;
+    variable->offset = USER_BANK * CONST_BANK_SIZE + place;
     reader->const_bytes = place + variable->size;
     return place + variable->size <= CONST_BANK_SIZE || too_large(reader, SPACE_CONST);
 }

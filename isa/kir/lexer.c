@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "util/file.h"
+
 enum { LONGEST_WORD = 1024 };
 
 struct lexer {
@@ -128,9 +130,7 @@ static bool read_token(struct lexer *lexer, struct token *token)
 
 bool kir_tokenize(const char *text, struct tokens *tokens, uint32_t *line, struct error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(text, byte_order_mark, 3) == 0)
-        text += 3;
+    text += byte_order_mark(text);
     *tokens = (struct tokens){.texts = NEW_ARRAY(char, 2 * strlen(text) + 2)};
     struct lexer lexer = {.at = text, .out = tokens->texts, .line = 1, .error = error};
     for (bool more = true; more;) {

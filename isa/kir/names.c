@@ -9,8 +9,6 @@
 #include "util/bits.h"
 #include "util/names.h"
 
-enum { PTX_SPECIALS = SPECIAL_SHARED_WINDOW };
-
 static struct name *scope_find(const struct scope *scope, const char *text)
 {
     struct name *name;
@@ -317,7 +315,6 @@ static bool resolve_insn(struct reader *reader, struct insn *insn)
 
 bool reader_resolve_kernel(struct reader *reader)
 {
-
     EACH_ITEM (insn, reader->kernel->insns)
         if (!resolve_insn(reader, insn))
             return false;

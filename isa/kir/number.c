@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "isa/lanes/softfloat.h"
 #include "isa/mnemonic.h"
 #include "util/bits.h"
 
@@ -57,28 +58,16 @@ enum type kir_number_type(const char *text, bool negative)
     return value <= UINT32_MAX ? TYPE_U32 : TYPE_U64;
 }
 
-/* The bits of the nearest value with so many bits of fraction and exponent, for no negative one. */
-static uint64_t nearest_float(double value, int fraction, int exponent_bits)
-{
-    uint64_t infinity = low_bits(exponent_bits) << fraction;
-    if (!isfinite(value))
-        return isnan(value) ? low_bits(exponent_bits + fraction) : infinity;
-    int least = 2 - (1 << (exponent_bits - 1));
-    int exponent = value == 0 || ilogb(value) < least ? least : ilogb(value);
-    uint64_t significand = (uint64_t)nearbyint(ldexp(value, fraction - exponent));
-    return min_u64(((uint64_t)(exponent - least) << fraction) + significand, infinity);
-}
-
 static bool real_bits(const char *text, double value, bool negative, enum type type, uint64_t *bits)
 {
     unsigned width = type_table[type].bits / type_table[type].elements;
-    int exponent_bits = width == 64                                               ? 11
-                        : width == 32 || type == TYPE_BF16 || type == TYPE_BF16X2 ? 8
-                                                                                  : 5;
-    int fraction = (int)width - 1 - exponent_bits;
+    enum type element = width == 64                                ? TYPE_F64
+                        : width == 32                              ? TYPE_F32
+                        : type == TYPE_BF16 || type == TYPE_BF16X2 ? TYPE_BF16
+                                                                   : TYPE_F16;
     /* Going through a double would round twice. */
-    *bits = nearest_float(width == 32 ? strtof(text, NULL) : value, fraction, exponent_bits);
-    bool overflows = isdigit(text[text[0] == '.']) && *bits == low_bits(exponent_bits) << fraction;
+    *bits = real_nearest(element, width == 32 ? strtof(text, NULL) : value);
+    bool overflows = isdigit(text[text[0] == '.']) && *bits == real_nearest(element, INFINITY);
     *bits |= (uint64_t)negative << (width - 1);
     if (type_table[type].elements == 2)
         *bits |= *bits << width;
@@ -123,12 +112,7 @@ bool kir_number_parse(const char *text, bool negative, enum type type, uint64_t 
 /* The fewest digits that read back as the same bits. */
 static bool format_real(enum type type, uint64_t bits, char text[NUMBER_SIZE])
 {
-    union {
-        uint64_t bits;
-        double f64;
-        float f32;
-    } view = {bits};
-    double value = type == TYPE_F32 ? view.f32 : view.f64;
+    double value = type == TYPE_F32 ? f32_value(bits) : f64_value(bits);
     for (int digits = 6; digits <= 17 && !isnan(value); digits++) {
         int length = snprintf(text, NUMBER_SIZE, "%.*g", digits, value);
         if ((type == TYPE_F32 ? strtof(text, NULL) : strtod(text, NULL)) == value) {

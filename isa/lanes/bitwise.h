@@ -39,8 +39,8 @@ ALWAYS_INLINE word spread_bit(word bits, unsigned index)
     return -(bits >> index & 1);
 }
 
-/* A truth table of b and c, as t0 ^ (c & t1) ^ (b & t2) ^ (b & c & t3), which takes fewest steps.
- */
+/* A truth table of b and c, as t0 ^ (c & t1) ^ (b & t2) ^ (b & c & t3), which takes
+ * fewest steps. */
 ALWAYS_INLINE word logic_of_two(word table, word b, word c)
 {
 #define TERM(rows, n) -(word)__builtin_parity((rows) & (n))

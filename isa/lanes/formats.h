@@ -8,42 +8,6 @@
 #include "isa/lanes/lane.h"
 #include "isa/lanes/softfloat.h"
 
-ALWAYS_INLINE float f32_value(word bits)
-{
-    return (union {
-               uint32_t bits;
-               float value;
-           }){.bits = (uint32_t)bits}
-        .value;
-}
-
-ALWAYS_INLINE uint32_t f32_bits(float value)
-{
-    return (union {
-               uint32_t bits;
-               float value;
-           }){.value = value}
-        .bits;
-}
-
-ALWAYS_INLINE double f64_value(uint64_t bits)
-{
-    return (union {
-               uint64_t bits;
-               double value;
-           }){.bits = bits}
-        .value;
-}
-
-ALWAYS_INLINE uint64_t f64_bits(double value)
-{
-    return (union {
-               uint64_t bits;
-               double value;
-           }){.value = value}
-        .bits;
-}
-
 ALWAYS_INLINE float power_of_two(int32_t exponent)
 {
     return f32_value((uint32_t)(exponent + 127) << 23);

@@ -12,8 +12,8 @@ enum {
 
 typedef int16_t __attribute__((may_alias)) half_word;
 
-/* A tf32's exponent is in its upper half, which reads as a bf16. Returns whether all are ordinary.
- */
+/* A tf32's exponent is in its upper half, which reads as a bf16. Returns whether all
+ * are ordinary. */
 ALWAYS_INLINE bool find_exponents(struct factors *factors, size_t words, enum type type)
 {
     enum type half = type == TYPE_F16 ? TYPE_F16 : TYPE_BF16;

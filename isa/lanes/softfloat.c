@@ -188,3 +188,8 @@ uint64_t real_round(enum type type, struct real value, enum rounding mode, uint3
     bool stays_finite = flags & FLAG_SATFINITE || truncates(mode, value.negative);
     return sign | min_u64(magnitude, stays_finite ? largest : largest + 1);
 }
+
+uint64_t real_nearest(enum type type, double value)
+{
+    return real_round(type, real_unpack(TYPE_F64, f64_bits(value)), ROUND_RN, 0);
+}

@@ -44,3 +44,4 @@ struct real real_square_root(struct real a);
 
 /* Heeds FLAG_FTZ and FLAG_SATFINITE. A NaN comes out positive, with every other bit set. */
 uint64_t real_round(enum type type, struct real value, enum rounding mode, uint32_t flags);
+uint64_t real_nearest(enum type type, double value); /* the same for a host's value, to nearest */

@@ -1,6 +1,6 @@
 /* The one loop that applies a lane function to a warp. It steps through rows a word at a time: a
- * 64-bit word covers two lanes, which shifts and masks take apart with no shuffle between vectors.
- */
+ * 64-bit word covers two lanes, which shifts and masks take apart with no shuffle
+ * between vectors. */
 #pragma once
 
 #include "isa/lanes/operations.h"

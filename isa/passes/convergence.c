@@ -1,6 +1,6 @@
 /* An edge into a join's region passes a bssy, an edge to the join a bsync, and any other edge out
- * of it a break. So loops and gotos need no case of their own, and one register serves each depth.
- */
+ * of it a break. So loops and gotos need no case of their own, and one register serves
+ * each depth. */
 #include "isa/passes/convergence.h"
 
 #include "isa/passes/joins.h"

@@ -72,8 +72,8 @@ static uint32_t *find_dead_ends(const struct flow *flow, const bool *ends)
     return size;
 }
 
-/* The loops that have one way in, by their headers. One with more is left to the post-dominators.
- */
+/* The loops that have one way in, by their headers. One with more is left to
+ * the post-dominators. */
 static struct nest find_loops(const struct graph *graph)
 {
     uint32_t *dominator = graph_dominators(graph);

@@ -24,21 +24,12 @@ static void cover(struct cell *cell, uint32_t insn)
     cell->end = max_u64(cell->end, insn + 1);
 }
 
-static unsigned insn_operands(const struct insn *insn,
-                              struct operand *operands[MAX_READS + MAX_DESTINATIONS])
-{
-    unsigned count = insn_reads(insn, operands);
-    for (unsigned d = 0; d < MAX_DESTINATIONS; d++)
-        operands[count++] = (struct operand *)&insn->dst[d];
-    return count;
-}
-
 static void cover_point(void *context, const struct live_point *point)
 {
     struct packing *packing = context;
     for (uint32_t i = 0; point->at_edge && i < point->count; i++)
         cover(&packing->cells[point->cells[i]], point->insn);
-    struct operand *operands[MAX_READS + MAX_DESTINATIONS];
+    struct operand *operands[MAX_OPERANDS];
     for (unsigned i = insn_operands(&packing->kernel->insns.items[point->insn], operands); i--;) {
         EACH_CELL (cell, packing->kernel, *operands[i]) {
             cover(&packing->cells[cell], point->insn);
@@ -122,7 +113,7 @@ bool kernel_pack_registers(struct kernel *kernel, struct error *error)
         uint32_t registers = 0, predicates = 0;
         assign(&packing, &registers, &predicates);
         EACH_ITEM (insn, kernel->insns) {
-            struct operand *operands[MAX_READS + MAX_DESTINATIONS];
+            struct operand *operands[MAX_OPERANDS];
             for (unsigned i = insn_operands(insn, operands); i--;)
                 if (operands[i]->kind == OPERAND_REGISTER)
                     operands[i]->index = packing.cells[operand_cell(kernel, *operands[i])].packed;

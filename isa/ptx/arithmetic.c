@@ -55,18 +55,8 @@ void ptx_lower_add(struct body *body, struct statement *statement)
         return;
     if (use.in || use.out)
         add_with_carry(body, statement, operation, use);
-    else if (operation.op == OP_MAD || ptx_count(body, statement, 3, 3))
+    else if (operation.op != OP_ADD || ptx_count(body, statement, 3, 3)) /* the IR adds three */
         ptx_lower_as(body, statement, operation);
-}
-
-void ptx_lower_mad(struct body *body, struct statement *statement)
-{
-    if (statement->mnemonic[3] == '.' && (ptx_has(statement, "f32") || ptx_has(statement, "f64"))) {
-        ptx_rename(statement, "fma");
-        ptx_lower_plain(body, statement);
-    } else {
-        ptx_lower_add(body, statement);
-    }
 }
 
 void ptx_lower_mad24(struct body *body, struct statement *statement)
@@ -183,8 +173,7 @@ static void split(struct body *body, struct operand whole, const struct item *it
     for (unsigned i = 0; i < 2; i++)
         halves[i] = count == 2 ? ptx_result(body, &items[i], type) : ptx_temporary(body, type);
     if (bits == 64) {
-        struct insn *unpack = EMIT(body, OP(UNPACK), halves[0], whole);
-        unpack->dst[unpack->destinations++] = halves[1];
+        ptx_unpack(body, halves[0], halves[1], whole);
     } else {
         EMIT(body, OP(MOV, type), halves[0], whole);
         EMIT(body, OP(SHR, bits_type(bits)), halves[1], whole, NUMBER(bits / 2));

@@ -1,5 +1,5 @@
-/* Lifting one PTX function to the IR: its scopes, its statements, and the instructions made so far.
- */
+/* Lifting one PTX function to the IR: its scopes, its statements, and the instructions made
+ * so far. */
 #pragma once
 
 #include "isa/mnemonic.h"
@@ -19,7 +19,7 @@ struct item {
     struct token name, selector;   /* %r1.b0 has the selector b0; %tid.x has none */
     const struct binding *binding; /* NULL for a special register */
     unsigned lane;                 /* of a vector register */
-    struct number number;          /* after a name, what is added to it */
+    struct ptx_number number;      /* after a name, what is added to it */
 };
 
 /* One item, a|b, {a, b, c, d} or [a+4]. */
@@ -97,6 +97,7 @@ struct operand ptx_compute(struct body *body, bool lasting, struct operation ope
 struct operand ptx_register(struct body *body, enum type type);
 struct operand ptx_temporary(struct body *body, enum type type);
 void ptx_next_slot(struct body *body);
+void ptx_unpack(struct body *body, struct operand low, struct operand high, struct operand value);
 void ptx_free_slot(struct body *body); /* begins one that takes no time */
 
 size_t ptx_jump(struct body *body, struct operand condition); /* to where ptx_land is called */
@@ -169,8 +170,8 @@ typedef void lowering(struct body *body, struct statement *statement);
 void ptx_lower_unguarded(struct body *body, struct statement *statement, lowering *lower);
 
 lowering ptx_lower_plain;
-lowering ptx_lower_add, ptx_lower_mad, ptx_lower_mad24, ptx_lower_slct, ptx_lower_cnot,
-    ptx_lower_lop3, ptx_lower_min_max, ptx_lower_mov, ptx_lower_cvt;
+lowering ptx_lower_add, ptx_lower_mad24, ptx_lower_slct, ptx_lower_cnot, ptx_lower_lop3,
+    ptx_lower_min_max, ptx_lower_mov, ptx_lower_cvt;
 lowering ptx_lower_access, ptx_lower_atomic, ptx_lower_fence, ptx_lower_cvta, ptx_lower_copy,
     ptx_lower_createpolicy;
 lowering ptx_lower_barrier, ptx_lower_elect, ptx_lower_mbarrier;

@@ -154,7 +154,7 @@ static bool place_routine(struct call_graph *calls, uint32_t index)
     below.stack += routine->frame_bytes;
     if (below.registers + below.predicates > MAX_KERNEL_REGISTERS)
         return too_large(calls->program, "values live at once");
-    if (below.stack > MAX_FRAME_BYTES)
+    if (below.stack > MAX_LOCAL_BYTES)
         return too_large(calls->program, "bytes of local memory");
 
     kernel->registers = max_u64(kernel->registers, below.registers);

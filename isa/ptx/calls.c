@@ -8,16 +8,6 @@ struct call_site {
     struct item target;
 };
 
-static const struct builtin {
-    const char *name;
-    enum op op;
-} builtins[] = {
-    {"vprintf", OP_VPRINTF},
-    {"__assertfail", OP_ASSERT_FAIL},
-    {"malloc", OP_MALLOC},
-    {"free", OP_FREE},
-};
-
 static void read_items(struct body *body, item_list *items)
 {
     while (!ptx_at(&body->lexer, ")") && (!items->count || ptx_accept(&body->lexer, ",")))
@@ -98,8 +88,7 @@ static void call_builtin(struct body *body, enum op op, struct call_shape shape)
     ptx_emit(body, (struct operation){op}, result, sources);
     if (result.type == TYPE_U64) {
         ptx_free_slot(body);
-        struct insn *unpack = EMIT(body, OP(UNPACK), link_register(LINK_ARGUMENTS), result);
-        unpack->dst[unpack->destinations++] = link_register(LINK_ARGUMENTS + 1);
+        ptx_unpack(body, link_register(LINK_ARGUMENTS), link_register(LINK_ARGUMENTS + 1), result);
     }
 }
 
@@ -114,21 +103,18 @@ static void call_direct(struct body *body, const struct call_site *site)
 {
     uint32_t index = site->target.binding->index;
     const struct function *callee = &body->program->reader->functions.items[index];
-    const struct builtin *builtin = NULL;
-    for (size_t i = 0; i < COUNT_OF(builtins) && !callee->defined; i++)
-        if (token_is(callee->name, builtins[i].name))
-            builtin = &builtins[i];
+    enum op builtin = op_of_function(callee->name.text, callee->name.length);
     if (callee->is_entry)
         ptx_fail(&body->lexer, "'%.*s' is a kernel, not a function", TOKEN_TEXT(callee->name));
-    if (!callee->defined && !builtin) {
+    if (!callee->defined && builtin == OP_UNSUPPORTED) {
         ptx_unsupported(body, "the external function %.*s", TOKEN_TEXT(callee->name));
         return;
     }
     if (!send_arguments(body, site, &callee->signature))
         return;
     struct call call = {false, index, ptx_call_shape(&callee->signature)};
-    if (builtin)
-        call_builtin(body, builtin->op, call.shape);
+    if (!callee->defined)
+        call_builtin(body, builtin, call.shape);
     else
         emit_call(body, call, NOTHING);
     receive_results(body, site, &callee->signature);

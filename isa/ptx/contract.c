@@ -2,8 +2,8 @@
  *
  * PTX allows it when neither names a rounding. ptxas does it when all uses of a product are such
  * sums, perhaps through mov and neg. They must be in its own basic block, unless one factor is a
- * constant. Of two products in one sum, one with no other use goes first, and otherwise the left.
- */
+ * constant. Of two products in one sum, one with no other use goes first, and otherwise
+ * the left. */
 #include "isa/passes/flow.h"
 #include "isa/ptx/routine.h"
 

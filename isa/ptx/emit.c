@@ -100,3 +100,9 @@ void ptx_unsupported(struct body *body, const char *format, ...)
     vsnprintf(body->unsupported, sizeof body->unsupported, format, args);
     va_end(args);
 }
+
+void ptx_unpack(struct body *body, struct operand low, struct operand high, struct operand value)
+{
+    struct insn *insn = EMIT(body, OP(UNPACK), low, value);
+    insn->dst[insn->destinations++] = high;
+}

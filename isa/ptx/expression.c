@@ -1,57 +1,41 @@
 /* PTX's literals and constant expressions, which follow C's on 64-bit integers and doubles. */
 #include <errno.h>
-#include <locale.h>
 
+#include "isa/ir.h"
 #include "isa/ptx/lexer.h"
 #include "util/alloc.h"
 #include "util/bits.h"
+#include "util/number.h"
 
-enum { MAX_NESTING = 200, WARP_SIZE = 32 };
+enum { MAX_NESTING = 200 };
 
-static struct number from_double(double value)
+static struct ptx_number from_double(double value)
 {
-    struct number number = {NUMBER_F64};
+    struct ptx_number number = {NUMBER_F64};
     memcpy(&number.bits, &value, sizeof value);
     return number;
 }
 
-static double to_double(struct number number)
+static double to_double(struct ptx_number number)
 {
-    union {
-        uint64_t bits;
-        double value;
-    } wide = {number.bits};
-    union {
-        uint32_t bits;
-        float value;
-    } narrow = {(uint32_t)number.bits};
-    return number.kind == NUMBER_F32 ? narrow.value : wide.value;
+    return number.kind == NUMBER_F32 ? f32_value(number.bits) : f64_value(number.bits);
 }
 
-static bool is_real(struct number number)
+static bool is_real(struct ptx_number number)
 {
     return number.kind >= NUMBER_F32;
 }
 
-/* The program that we run in may have set a locale with a decimal comma. */
-static double read_decimal(const char *text, char **end)
-{
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    double value = strtod_l(text, end, plain);
-    freelocale(plain);
-    return value;
-}
-
-static struct number literal(struct lexer *lexer)
+static struct ptx_number literal(struct lexer *lexer)
 {
     struct token token = lexer->token;
     if (token.kind != TOKEN_NUMBER) {
         ptx_fail_expected(lexer, "a number");
-        return (struct number){0};
+        return (struct ptx_number){0};
     }
     const char *last = token.text + token.length;
     int prefix = token.text[0] == '0' && token.length > 2 ? token.text[1] | 0x20 : 0;
-    struct number number = {0};
+    struct ptx_number number = {0};
     char *end = NULL;
     errno = 0;
     if (prefix == 'f' || prefix == 'd') {
@@ -59,7 +43,7 @@ static struct number literal(struct lexer *lexer)
         if (token.length == (prefix == 'f' ? 10 : 18))
             number.bits = strtoull(token.text + 2, &end, 16);
     } else if (prefix != 'x' && strcspn(token.text, ".eE,; \n") < token.length) {
-        number = from_double(read_decimal(token.text, &end));
+        number = from_double(decimal_read(token.text, &end));
         errno = 0;
     } else {
         number.bits =
@@ -75,13 +59,14 @@ static struct number literal(struct lexer *lexer)
 
 uint64_t ptx_integer(struct lexer *lexer, uint64_t most)
 {
-    struct number number = literal(lexer);
+    struct ptx_number number = literal(lexer);
     if (is_real(number) || number.bits > most)
         ptx_fail(lexer, "expected a whole number of at most %llu", (unsigned long long)most);
     return lexer->failed ? 0 : number.bits;
 }
 
-uint64_t ptx_number_bits(struct lexer *lexer, struct number number, bool is_float, unsigned bits)
+uint64_t ptx_number_bits(struct lexer *lexer, struct ptx_number number, bool is_float,
+                         unsigned bits)
 {
     unsigned own_bits = number.kind == NUMBER_F32 ? 32 : 64;
     if (is_real(number) ? own_bits == bits : !is_float)
@@ -98,15 +83,15 @@ uint64_t ptx_number_bits(struct lexer *lexer, struct number number, bool is_floa
                                            : "this operand cannot be an integer: write 1.0 for 1");
 }
 
-static struct number conditional(struct lexer *lexer, unsigned depth);
+static struct ptx_number conditional(struct lexer *lexer, unsigned depth);
 
-static struct number unary(struct lexer *lexer, unsigned depth)
+static struct ptx_number unary(struct lexer *lexer, unsigned depth)
 {
-    struct number number = {0};
+    struct ptx_number number = {0};
     if (depth > MAX_NESTING) {
         ptx_fail(lexer, "an expression is nested more than %d deep", MAX_NESTING);
     } else if (ptx_accept(lexer, "WARP_SZ")) {
-        number.bits = WARP_SIZE;
+        number.bits = WARP_LANES;
     } else if (ptx_accept(lexer, "(")) {
         bool to_unsigned = ptx_accept(lexer, ".u64");
         bool cast = to_unsigned || ptx_accept(lexer, ".s64");
@@ -114,7 +99,7 @@ static struct number unary(struct lexer *lexer, unsigned depth)
             number = conditional(lexer, depth + 1);
         ptx_expect(lexer, ")");
         if (cast)
-            number = (struct number){to_unsigned, unary(lexer, depth + 1).bits};
+            number = (struct ptx_number){to_unsigned, unary(lexer, depth + 1).bits};
     } else if (ptx_listed("+ - ! ~", lexer->token)) {
         char sign = *ptx_next(lexer).text;
         number = unary(lexer, depth + 1);
@@ -123,32 +108,34 @@ static struct number unary(struct lexer *lexer, unsigned depth)
         else if (sign == '-')
             number.bits = -number.bits;
         else if (sign == '!')
-            number = (struct number){NUMBER_SIGNED, !number.bits};
+            number = (struct ptx_number){NUMBER_SIGNED, !number.bits};
         else if (sign == '~')
-            number = (struct number){NUMBER_UNSIGNED, ~number.bits};
+            number = (struct ptx_number){NUMBER_UNSIGNED, ~number.bits};
     } else {
         number = literal(lexer);
     }
     return number;
 }
 
-static struct number apply_real(struct lexer *lexer, struct token mark, double a, double b)
+static struct ptx_number apply_real(struct lexer *lexer, struct token mark, double a, double b)
 {
     switch (*mark.text) {
     case '+': return from_double(a + b);
     case '-': return from_double(a - b);
     case '*': return from_double(a * b);
     case '/': return from_double(a / b);
-    default: ptx_fail(lexer, "'%.*s' needs integers", TOKEN_TEXT(mark)); return (struct number){0};
+    default:
+        ptx_fail(lexer, "'%.*s' needs integers", TOKEN_TEXT(mark));
+        return (struct ptx_number){0};
     }
 }
 
-static struct number divide(struct lexer *lexer, char mark, struct number a, uint64_t b)
+static struct ptx_number divide(struct lexer *lexer, char mark, struct ptx_number a, uint64_t b)
 {
     if (!b)
         ptx_fail(lexer, "a constant is divided by zero");
     else if (mark == '%')
-        a = (struct number){NUMBER_UNSIGNED, a.bits % b};
+        a = (struct ptx_number){NUMBER_UNSIGNED, a.bits % b};
     else if (a.kind == NUMBER_UNSIGNED)
         a.bits /= b;
     else
@@ -156,7 +143,8 @@ static struct number divide(struct lexer *lexer, char mark, struct number a, uin
     return a;
 }
 
-static struct number apply(struct lexer *lexer, struct token mark, struct number a, struct number b)
+static struct ptx_number apply(struct lexer *lexer, struct token mark, struct ptx_number a,
+                               struct ptx_number b)
 {
     if (is_real(a) && is_real(b))
         return apply_real(lexer, mark, to_double(a), to_double(b));
@@ -164,26 +152,26 @@ static struct number apply(struct lexer *lexer, struct token mark, struct number
         ptx_fail(lexer, "an expression mixes integers and floating-point numbers");
     uint64_t x = a.bits, y = b.bits;
     if (token_is(mark, "<<"))
-        return (struct number){a.kind, x << y % 64};
+        return (struct ptx_number){a.kind, x << y % 64};
     if (token_is(mark, ">>"))
-        return (struct number){a.kind, a.kind ? x >> y % 64 : (uint64_t)((int64_t)x >> y % 64)};
+        return (struct ptx_number){a.kind, a.kind ? x >> y % 64 : (uint64_t)((int64_t)x >> y % 64)};
     if (ptx_listed("&& ||", mark))
-        return (struct number){NUMBER_SIGNED, *mark.text == '&' ? x && y : x || y};
+        return (struct ptx_number){NUMBER_SIGNED, *mark.text == '&' ? x && y : x || y};
 
     enum number_kind kind = a.kind || b.kind ? NUMBER_UNSIGNED : NUMBER_SIGNED;
     bool less = kind ? x < y : (int64_t)x < (int64_t)y, or_equal = mark.length == 2;
     switch (*mark.text) {
-    case '+': return (struct number){kind, x + y};
-    case '-': return (struct number){kind, x - y};
-    case '*': return (struct number){kind, x * y};
-    case '&': return (struct number){NUMBER_UNSIGNED, x & y};
-    case '|': return (struct number){NUMBER_UNSIGNED, x | y};
-    case '^': return (struct number){NUMBER_UNSIGNED, x ^ y};
-    case '=': return (struct number){NUMBER_SIGNED, x == y};
-    case '!': return (struct number){NUMBER_SIGNED, x != y};
-    case '<': return (struct number){NUMBER_SIGNED, x == y ? or_equal : less};
-    case '>': return (struct number){NUMBER_SIGNED, x == y ? or_equal : !less};
-    default: return divide(lexer, *mark.text, (struct number){kind, x}, y);
+    case '+': return (struct ptx_number){kind, x + y};
+    case '-': return (struct ptx_number){kind, x - y};
+    case '*': return (struct ptx_number){kind, x * y};
+    case '&': return (struct ptx_number){NUMBER_UNSIGNED, x & y};
+    case '|': return (struct ptx_number){NUMBER_UNSIGNED, x | y};
+    case '^': return (struct ptx_number){NUMBER_UNSIGNED, x ^ y};
+    case '=': return (struct ptx_number){NUMBER_SIGNED, x == y};
+    case '!': return (struct ptx_number){NUMBER_SIGNED, x != y};
+    case '<': return (struct ptx_number){NUMBER_SIGNED, x == y ? or_equal : less};
+    case '>': return (struct ptx_number){NUMBER_SIGNED, x == y ? or_equal : !less};
+    default: return divide(lexer, *mark.text, (struct ptx_number){kind, x}, y);
     }
 }
 
@@ -200,9 +188,9 @@ static unsigned precedence(struct token token)
     return 0;
 }
 
-static struct number binary(struct lexer *lexer, unsigned above, unsigned depth)
+static struct ptx_number binary(struct lexer *lexer, unsigned above, unsigned depth)
 {
-    struct number left = unary(lexer, depth);
+    struct ptx_number left = unary(lexer, depth);
     for (unsigned level; (level = precedence(lexer->token)) > above;) {
         struct token mark = ptx_next(lexer);
         left = apply(lexer, mark, left, binary(lexer, level, depth + 1));
@@ -210,18 +198,18 @@ static struct number binary(struct lexer *lexer, unsigned above, unsigned depth)
     return left;
 }
 
-static struct number conditional(struct lexer *lexer, unsigned depth)
+static struct ptx_number conditional(struct lexer *lexer, unsigned depth)
 {
-    struct number condition = binary(lexer, 0, depth);
+    struct ptx_number condition = binary(lexer, 0, depth);
     if (!ptx_accept(lexer, "?"))
         return condition;
-    struct number if_true = conditional(lexer, depth + 1);
+    struct ptx_number if_true = conditional(lexer, depth + 1);
     ptx_expect(lexer, ":");
-    struct number if_false = conditional(lexer, depth + 1);
+    struct ptx_number if_false = conditional(lexer, depth + 1);
     return condition.bits ? if_true : if_false;
 }
 
-struct number ptx_expression(struct lexer *lexer)
+struct ptx_number ptx_expression(struct lexer *lexer)
 {
     return conditional(lexer, 0);
 }

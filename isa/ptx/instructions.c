@@ -18,7 +18,7 @@ static const struct family {
     /* arithmetic.c */
     {"mov",                      ptx_lower_mov},
     {"add addc sub subc",        ptx_lower_add},
-    {"mad madc",                 ptx_lower_mad},
+    {"mad madc",                 ptx_lower_add},
     {"cvt",                      ptx_lower_cvt},
     {"min max",                  ptx_lower_min_max},
     {"mad24",                    ptx_lower_mad24},
@@ -128,7 +128,7 @@ void ptx_lower_as(struct body *body, const struct statement *statement, struct o
     if (has_results)
         add_results(body, &insn, argument++);
     for (unsigned i = 0; i < addresses; i++) {
-        enum space implied = i ? SPACE_GLOBAL : SPACE_SHARED;
+        enum space implied = address_space(operation, i);
         insn.at[i] =
             ptx_address(body, argument++, addresses == 1 ? &insn.operation.space : &implied);
     }

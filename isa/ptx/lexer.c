@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "util/alloc.h"
+#include "util/file.h"
 #include "util/names.h"
 
 static bool is_digit(char c)
@@ -103,8 +104,7 @@ struct token ptx_next(struct lexer *lexer)
 
 struct lexer ptx_lexer(const char *file, const char *text, struct error *error)
 {
-    bool byte_order_mark = strncmp(text, "\xef\xbb\xbf", 3) == 0;
-    struct lexer lexer = {file, text + (byte_order_mark ? 3 : 0), .line = 1, .error = error};
+    struct lexer lexer = {file, text + byte_order_mark(text), .line = 1, .error = error};
     ptx_next(&lexer);
     return lexer;
 }

@@ -65,13 +65,14 @@ void ptx_suggest(struct lexer *lexer, const char *list, struct token token);
 
 enum number_kind { NUMBER_SIGNED, NUMBER_UNSIGNED, NUMBER_F32, NUMBER_F64 };
 
-struct number {
+struct ptx_number {
     enum number_kind kind;
     uint64_t bits;
 };
 
-struct number ptx_expression(struct lexer *lexer);
+struct ptx_number ptx_expression(struct lexer *lexer);
 uint64_t ptx_integer(struct lexer *lexer, uint64_t most); /* one literal, and no expression */
 
 /* A number's bits as a value of `bits` bits that is, or is not, a float. */
-uint64_t ptx_number_bits(struct lexer *lexer, struct number number, bool is_float, unsigned bits);
+uint64_t ptx_number_bits(struct lexer *lexer, struct ptx_number number, bool is_float,
+                         unsigned bits);

@@ -4,7 +4,6 @@
 #include "isa/ptx/routine.h"
 #include "util/bits.h"
 
-/* What ptxas assumes when it keeps a kernel within its launch bounds. */
 typedef LIST(struct operand) operand_list;
 
 struct direct_call {

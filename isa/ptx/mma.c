@@ -80,8 +80,8 @@ static struct operand plane_of(struct body *body, struct operand packed,
     return COMPUTE(body, OP(MAD, TYPE_U32), signs, NUMBER(0xf0 / 0x08), bytes);
 }
 
-/* Adds one plane's product to the sums. `flipped` has bit 0 to invert A's bits, and bit 1 for B's.
- */
+/* Adds one plane's product to the sums. `flipped` has bit 0 to invert A's bits, and bit 1
+ * for B's. */
 static void add_plane(struct body *body, const struct narrow_product *product, unsigned plane,
                       unsigned flipped, struct operand sums[MAX_DESTINATIONS])
 {
@@ -159,9 +159,10 @@ static bool read_operands(struct body *body, const struct statement *statement,
     struct insn *insn = &product->operands;
     for (unsigned matrix = 0; matrix < COUNT_OF(counts); matrix++) {
         const struct argument *argument = &statement->arguments[matrix];
+        char name = "DABC"[matrix];
         if (argument->count != counts[matrix] || argument->is_address)
-            return ptx_fail(&body->lexer, "mma's %c has %u registers, not %u", "DABC"[matrix],
-                            counts[matrix], argument -> count);
+            return ptx_fail(&body->lexer, "mma's %c has %u registers, not %u", name, counts[matrix],
+                            argument->count);
         for (unsigned i = 0; i < argument->count; i++) {
             if (matrix)
                 insn->src[insn_sources(insn)] = ptx_source(body, &argument->items[i], type);

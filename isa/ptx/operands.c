@@ -70,7 +70,7 @@ static struct operand named_value(struct body *body, const struct item *item)
     return value;
 }
 
-static struct operand plus_offset(struct body *body, struct operand value, struct number offset)
+static struct operand plus_offset(struct body *body, struct operand value, struct ptx_number offset)
 {
     if (!offset.bits)
         return value;
@@ -198,7 +198,7 @@ struct address ptx_address(struct body *body, const struct argument *argument, e
     struct item base = argument->items[0];
     unsigned bits = ptx_item_bits(&base);
     uint64_t offset = ptx_number_bits(&body->lexer, base.number, false, 64);
-    base.number = (struct number){0};
+    base.number = (struct ptx_number){0};
     struct address address = {0};
     if (base.binding && !bits) {
         address = variable_address(body, &base, space);

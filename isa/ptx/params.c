@@ -23,19 +23,13 @@ static struct operand word_of(const struct binding *param, uint64_t byte)
     return operand_register(TYPE_B32, param->index + byte / 4);
 }
 
-static void unpack(struct body *body, struct operand low, struct operand high, struct operand value)
-{
-    struct insn *insn = EMIT(body, OP(UNPACK), low, value);
-    insn->dst[insn->destinations++] = high;
-}
-
 static void store_piece(struct body *body, const struct binding *param, uint64_t offset,
                         struct operand value)
 {
     unsigned bits = type_table[value.type].bits;
     struct operand word = word_of(param, offset);
     if (bits == 64)
-        unpack(body, word, word_of(param, offset + 4), value);
+        ptx_unpack(body, word, word_of(param, offset + 4), value);
     else if (bits == 32)
         EMIT(body, OP(MOV, TYPE_B32), word, value);
     else
@@ -128,7 +122,7 @@ void ptx_send(struct body *body, const struct item *item, const struct declarati
     else if (is_variable(item))
         copy_words(body, item->binding, *link, true);
     else if (type_words(formal->type) == 2)
-        unpack(body, first, link_register(*link + 1), ptx_source(body, item, formal->type));
+        ptx_unpack(body, first, link_register(*link + 1), ptx_source(body, item, formal->type));
     else if (formal->type == TYPE_PRED)
         EMIT(body, OP(SELP, TYPE_U32), first, NUMBER(1), NUMBER(0),
              ptx_source(body, item, TYPE_PRED));

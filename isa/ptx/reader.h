@@ -11,7 +11,6 @@
 
 enum {
     MAX_DIMENSIONS = 8,
-    USER_CONSTANT_BANK = 3,
     CODE_ALIGN = 16, /* between the numbers that stand for code addresses */
 };
 

@@ -6,7 +6,6 @@
 enum {
     MAX_KERNEL_INSNS = 1 << 19,
     FRAME_ALIGN = 16,
-    MAX_FRAME_BYTES = 512 * 1024,  /* CUDA's limit on a thread's local memory */
     MAX_REGISTER_PARAM_BYTES = 64, /* a larger parameter is passed by its local address */
 };
 

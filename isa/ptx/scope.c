@@ -33,7 +33,7 @@ static void fail_unknown(struct body *body, const char *what, struct token name)
     }
     char *wanted = text_format("%.*s", TOKEN_TEXT(name));
     struct nearest nearest = {.wanted = wanted};
-    for (unsigned special = 0; special < SPECIAL_SHARED_WINDOW; special++)
+    for (unsigned special = 0; special < PTX_SPECIALS; special++)
         nearest_offer(&nearest, special_table[special].name);
     EACH_ITEM (candidate, known)
         nearest_offer(&nearest, *candidate);
@@ -113,9 +113,9 @@ struct binding *ptx_declare_local(struct body *body, const struct declaration *d
     uint64_t slack = declared->align > FRAME_ALIGN ? declared->align : 0;
     uint64_t offset = round_up(body->frame_used, min_u64(declared->align, FRAME_ALIGN));
     body->frame_used = offset + declared->size + slack;
-    if (body->frame_used > MAX_FRAME_BYTES)
+    if (body->frame_used > MAX_LOCAL_BYTES)
         ptx_fail(&body->lexer, "'%.*s' ends past the %d bytes of a thread's local memory",
-                 TOKEN_TEXT(declared->name), MAX_FRAME_BYTES);
+                 TOKEN_TEXT(declared->name), MAX_LOCAL_BYTES);
     body->routine->frame_bytes =
         max_u64(body->routine->frame_bytes, round_up(max_u64(body->frame_used, 1), FRAME_ALIGN));
     binding->base = body->frame;

@@ -4,7 +4,7 @@
 #include "isa/ptx/body.h"
 #include "isa/ptx/reserved.h"
 
-enum { ENVIRONMENT_REGISTERS = 32, RESERVED_SHARED_BYTES = 1024, RESERVED_SCRATCH_OFFSET = 64 };
+enum { ENVIRONMENT_REGISTERS = 32, RESERVED_SCRATCH_OFFSET = 64 };
 
 /* Without a cluster launch, each block is a cluster of its own. */
 static const struct {
@@ -64,7 +64,7 @@ static struct operand reserved_shared(struct body *body)
 
 bool ptx_special(struct body *body, struct token name, struct operand *value)
 {
-    for (unsigned special = 0; special < SPECIAL_SHARED_WINDOW; special++) {
+    for (unsigned special = 0; special < PTX_SPECIALS; special++) {
         if (token_is(name, special_table[special].name)) {
             *value = operand_special(special);
             return true;

@@ -160,7 +160,7 @@ struct item ptx_read_item(struct body *body)
         item.kind = ITEM_NUMBER;
         item.number = ptx_expression(lexer);
         if (item.inverted)
-            item.number = (struct number){NUMBER_SIGNED, !item.number.bits};
+            item.number = (struct ptx_number){NUMBER_SIGNED, !item.number.bits};
         item.inverted = false;
         return item;
     }

@@ -70,7 +70,7 @@ static void read_element(struct initialiser *init, uint64_t offset)
         read_address(init, (struct relocation){offset, .size = type->bits / 8});
         return;
     }
-    struct number number = ptx_expression(lexer);
+    struct ptx_number number = ptx_expression(lexer);
     if (number.bits && ptx_accept(lexer, "(")) { /* 0xff00(x) is the second byte of x */
         uint8_t shift = lowest_bit(number.bits);
         if (at_address(lexer))
@@ -128,7 +128,7 @@ static void define_variable(struct module *module, struct lexer *lexer, struct b
         return;
     uint64_t offset = round_up(reader->constant_bytes, variable->align);
     reader->constant_bytes = offset + variable->size;
-    variable->offset = USER_CONSTANT_BANK * CONST_BANK_SIZE + offset;
+    variable->offset = USER_BANK * CONST_BANK_SIZE + offset;
     if (reader->constant_bytes > CONST_BANK_SIZE)
         ptx_fail(lexer, "'%s' ends past the %d bytes of constant memory", variable->name,
                  CONST_BANK_SIZE);

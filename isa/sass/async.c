@@ -73,8 +73,8 @@ static struct operand negated(struct operand value)
     return value;
 }
 
-/* The modifier gives the arrivals and the bytes: 0, 1, R for the register, or X for its negation.
- */
+/* The modifier gives the arrivals and the bytes: 0, 1, R for the register, or X for
+ * its negation. */
 static void arrive(struct lifter *lifter)
 {
     struct operand given = source(lifter, 2, TYPE_U32);

@@ -32,12 +32,12 @@ void lift_sel(struct lifter *lifter)
 static struct operand look_up(struct lifter *lifter, enum type type, const struct operand in[3],
                               uint8_t table)
 {
-    enum { A = 0xf0, B = 0xcc };
+    enum { A = 0xf0, B = 0xcc, BOTH = A & B, EITHER = A | B, ONE = A ^ B, NOT_B = 0xff ^ B };
     switch (table) {
-    case A &B: return COMPUTE(lifter, OPERATION(AND, type), in[0], in[1]);
-    case A | B: return COMPUTE(lifter, OPERATION(OR, type), in[0], in[1]);
-    case A ^ B: return COMPUTE(lifter, OPERATION(XOR, type), in[0], in[1]);
-    case 0xff & ~B: return COMPUTE(lifter, OPERATION(NOT, type), in[1]);
+    case BOTH: return COMPUTE(lifter, OPERATION(AND, type), in[0], in[1]);
+    case EITHER: return COMPUTE(lifter, OPERATION(OR, type), in[0], in[1]);
+    case ONE: return COMPUTE(lifter, OPERATION(XOR, type), in[0], in[1]);
+    case NOT_B: return COMPUTE(lifter, OPERATION(NOT, type), in[1]);
     default: return COMPUTE(lifter, OPERATION(LOP3, type), in[0], in[1], in[2], word(table));
     }
 }

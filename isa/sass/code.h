@@ -5,8 +5,8 @@
 #include "util/error.h"
 
 /* Code addresses are the same for all of a module's kernels, which may pass function pointers to
- * each other. Functions that the driver supplies have those from EXTERNAL_BASE, by symbol number.
- */
+ * each other. Functions that the driver supplies have those from EXTERNAL_BASE, by
+ * symbol number. */
 #define SASS_CODE_BASE UINT64_C(0x10000)
 #define SASS_EXTERNAL_BASE UINT64_C(0x7000000000)
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "isa/lanes/softfloat.h"
 #include "isa/sass/lifter.h"
 
 struct operand supplied_value(struct lifter *lifter, struct supplied value, enum type type)
@@ -86,17 +87,6 @@ struct address constant_address(struct lifter *lifter, unsigned index)
     };
 }
 
-static uint16_t half_bits(double real)
-{
-    enum { FRACTION_BITS = 10, LEAST_EXPONENT = -14, SIGN = 0x8000, INFINITE = 0x7c00 };
-    double size = fabs(real);
-    int exponent = size < ldexp(1, LEAST_EXPONENT) ? LEAST_EXPONENT : ilogb(size);
-    unsigned bits = size >= 65536 ? INFINITE
-                                  : ((exponent - LEAST_EXPONENT) << FRACTION_BITS) +
-                                        (unsigned)rint(ldexp(size, FRACTION_BITS - exponent));
-    return bits | (signbit(real) ? SIGN : 0);
-}
-
 /* The text has every digit of a number but no NaN's payload, which is in the instruction's 32-bit
  * immediate field from `field_shift` up. */
 uint64_t real_bits(struct lifter *lifter, double real, enum type type, unsigned field_shift)
@@ -108,15 +98,5 @@ uint64_t real_bits(struct lifter *lifter, double real, enum type type, unsigned 
         uint64_t field = lifter->listed->words[0] >> 32 >> field_shift;
         return width == 64 ? field << 32 : field & low_bits(width);
     }
-    union {
-        double real;
-        uint64_t bits;
-    } wide = {real};
-    union {
-        float real;
-        uint32_t bits;
-    } single = {(float)real};
-    return type == TYPE_F64   ? wide.bits
-           : type == TYPE_F16 ? half_bits(real)
-                              : single.bits >> (32 - width);
+    return real_nearest(width == 32 ? TYPE_F32 : type, real);
 }

@@ -1,6 +1,7 @@
 /* Branches, calls and convergence barriers. */
 #include <string.h>
 
+#include "isa/mnemonic.h"
 #include "isa/sass/lifter.h"
 
 static struct operand code_address(uint64_t address)
@@ -76,31 +77,18 @@ void lift_brx(struct lifter *lifter)
 /* By the calling convention, arguments and the result start at R4, with pairs at even numbers. */
 static void call_external(struct lifter *lifter, const char *name)
 {
-    static const struct {
-        const char *name;
-        enum op op;
-        enum type result, arguments[4];
-    } functions[] = {
-        {"vprintf", OP_VPRINTF, TYPE_U32, {TYPE_U64, TYPE_U64}},
-        {"__assertfail", OP_ASSERT_FAIL, TYPE_NONE, {TYPE_U64, TYPE_U64, TYPE_U32, TYPE_U64}},
-        {"malloc", OP_MALLOC, TYPE_U64, {TYPE_U64}},
-        {"free", OP_FREE, TYPE_NONE, {TYPE_U64}},
-    };
     enum { FIRST_ARGUMENT = 4 };
-    for (size_t f = 0; f < COUNT_OF(functions); f++) {
-        if (strcmp(functions[f].name, name) != 0)
-            continue;
-        struct operand in[MAX_SOURCES] = {0};
-        for (unsigned i = 0; i < COUNT_OF(functions[f].arguments) && functions[f].arguments[i]; i++)
-            in[i] = operand_register(functions[f].arguments[i], FIRST_ARGUMENT + 2 * i);
-        emit_insn(lifter, (struct operation){functions[f].op},
-                  functions[f].result ? operand_register(functions[f].result, FIRST_ARGUMENT)
-                                      : NOTHING,
-                  in);
+    struct operation operation = {op_of_function(name, strlen(name))};
+    if (operation.op == OP_UNSUPPORTED) {
+        EMIT(lifter, operation, NOTHING, NOTHING)->text = text_format("a call to %s", name);
         return;
     }
-    EMIT(lifter, OPERATION(UNSUPPORTED), NOTHING, NOTHING)->text =
-        text_format("a call to %s", name);
+    struct operand in[MAX_SOURCES] = {0};
+    for (unsigned i = 0; i < source_count(operation).most; i++)
+        in[i] = operand_register(operand_letter_type(operation, source_letter(operation.op, i)),
+                                 FIRST_ARGUMENT + 2 * i);
+    enum type result = operand_letter_type(operation, destination_letter(operation.op, 0));
+    emit_insn(lifter, operation, result ? operand_register(result, FIRST_ARGUMENT) : NOTHING, in);
 }
 
 /* The driver's functions have no code to jump to, so each is tried here, in a slot of its own. A

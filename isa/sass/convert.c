@@ -1,5 +1,5 @@
-/* Conversions. Their modifiers name the result's type, then the source's, unless it is the usual.
- */
+/* Conversions. Their modifiers name the result's type, then the source's, unless it is
+ * the usual. */
 #include "isa/sass/lifter.h"
 
 #define FLOAT_TYPES "F16 BF16 F32 F64"

@@ -176,12 +176,9 @@ struct numbering {
 static void visit_registers(struct kernel *kernel, struct numbering *numbering, bool renumber)
 {
     EACH_ITEM (insn, kernel->insns) {
-        struct operand *operands[MAX_READS + MAX_DESTINATIONS];
-        unsigned count = insn_reads(insn, operands);
-        for (unsigned i = 0; i < insn->destinations; i++)
-            operands[count++] = &insn->dst[i];
-        while (count-- > 0) {
-            struct operand *operand = operands[count];
+        struct operand *operands[MAX_OPERANDS];
+        for (unsigned i = insn_operands(insn, operands); i--;) {
+            struct operand *operand = operands[i];
             if (operand->kind != OPERAND_REGISTER)
                 continue;
             uint32_t *file =

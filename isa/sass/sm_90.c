@@ -1,7 +1,7 @@
 /* Hopper's instructions with their pipes, its special registers, and its parameter bank. */
 #include "isa/sass/families.h"
 
-enum { PARAM_BASE = 0x210, RESERVED_SHARED = 1024, USER_BANK = 3, FLOAT_ONE = 0x3f800000 };
+enum { PARAM_BASE = 0x210, FLOAT_ONE = 0x3f800000 };
 
 // clang-format off
 
@@ -159,7 +159,7 @@ static const struct sass_special_register special_registers[] = {
     {"SR_VIRTUALSMID", IS(SMID)},
     {"SR_VIRTID", {SPECIAL_WARPID, 1 << 8}},   /* ptxas reads only this field */
     {"SR_VIRTCFG", {SPECIAL_NWARPID, 1 << 8}}, /* likewise */
-    {"SR_SMEMSZ", {SPECIAL_TOTAL_SMEM_SIZE, 1, RESERVED_SHARED}},
+    {"SR_SMEMSZ", {SPECIAL_TOTAL_SMEM_SIZE, 1, RESERVED_SHARED_BYTES}},
     {"SR_SWINLO", IS(SHARED_WINDOW)}, {"SR_SWINHI", IS(SHARED_WINDOW), true},
     {"SR_CgaCtaId", FIXED(0)},  /* a block is a cluster of one */
     {"SR_LMEMHIOFF", FIXED(0)}, /* the stack's limit for -G; every access is checked instead */
@@ -178,7 +178,7 @@ static const struct sass_header_field header[] = {
     {0x6c, 4, FIXED(0), .opens_reserved_shared = true}, /* scratch for cooperative groups */
     {0xd0, 8, {SPECIAL_CONST_WINDOW, 1, USER_BANK * CONST_BANK_SIZE}},
     {0x10c, 4, IS(NSMID)},
-    {0x114, 4, FIXED(RESERVED_SHARED)},
+    {0x114, 4, FIXED(RESERVED_SHARED_BYTES)},
     {0x140, 4, FIXED(0)}, /* whether the launch has clusters; then their size and its inverse */
     {0x144, 4, FIXED(1)}, {0x148, 4, FIXED(1)}, {0x14c, 4, FIXED(1)},
     {0x150, 4, FIXED(FLOAT_ONE)}, {0x154, 4, FIXED(FLOAT_ONE)}, {0x158, 4, FIXED(FLOAT_ONE)},
@@ -194,7 +194,7 @@ static const struct sass_header_field header[] = {
 const struct sass_target sm_90_target = {
     .architecture = 90,
     .param_base = PARAM_BASE,
-    .reserved_shared = RESERVED_SHARED,
+    .reserved_shared = RESERVED_SHARED_BYTES,
     .opcodes = {opcodes, COUNT_OF(opcodes)},
     .special_registers = {special_registers, COUNT_OF(special_registers)},
     .header = {header, COUNT_OF(header)},

@@ -2,11 +2,11 @@
 #include "isa/sass/syntax.h"
 
 #include <ctype.h>
-#include <locale.h>
 #include <math.h>
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/number.h"
 
 static bool accept(const char **at, const char *text)
 {
@@ -88,10 +88,7 @@ static bool read_real(const char **at, double *real)
     }
     if (!isdigit((unsigned char)*digits) && !accept(&digits, "INF"))
         return false;
-    /* The program that we run in may have chosen a locale with a decimal comma. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    *real = strtod_l(*at, (char **)at, plain);
-    freelocale(plain);
+    *real = decimal_read(*at, (char **)at);
     return true;
 }
 

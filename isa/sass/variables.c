@@ -4,8 +4,6 @@
 #include "isa/sass/reader.h"
 #include "util/bits.h"
 
-enum { USER_BANK = 3 };
-
 int cubin_bank(const struct cubin_section *section)
 {
     static const char prefix[] = ".nv.constant";

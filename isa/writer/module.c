@@ -114,8 +114,8 @@ static void write_kernel(struct text *text, const struct kernel *kernel, bool *h
     free(body);
 }
 
-char *kir_to_ptx_for(const char *name, const char *source, unsigned compute_capability,
-                     struct error *error)
+char *kir_to_ptx(const char *name, const char *source, unsigned compute_capability,
+                 struct error *error)
 {
     struct module *module = kir_parse(name, source, error);
     if (!module)
@@ -136,9 +136,4 @@ char *kir_to_ptx_for(const char *name, const char *source, unsigned compute_capa
         write_kernel(&text, entry->kernel, &has_vprintf);
     module_free(module);
     return text_finish(&text);
-}
-
-char *kir_to_ptx(const char *name, const char *text, struct error *error)
-{
-    return kir_to_ptx_for(name, text, SIMULATED_CAPABILITY, error);
 }

@@ -10,8 +10,8 @@ struct addresses {
 ALWAYS_INLINE void find_addresses(const struct core *core, const struct transfer *transfer,
                                   bool wide, struct addresses *restrict out)
 {
-    const uint32_t *base = lanes_at(core, transfer->base.at),
-                   *index = lanes_at(core, transfer->index.at);
+    const uint32_t *base = lanes_at(core, transfer->base.at);
+    const uint32_t *index = lanes_at(core, transfer->index.at);
     uint32_t offset = (uint32_t)transfer->offset, offset_high = (uint64_t)transfer->offset >> 32;
     uint32_t scale = transfer->scale;
     if (!wide) {

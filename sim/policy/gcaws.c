@@ -30,8 +30,8 @@ static unsigned pick(const struct warpsim_view *view, uint64_t ready)
     return slot;
 }
 
-/* A jump back adds the loop's length. A jump forward saves what it skips, unless some lanes stay.
- */
+/* A jump back adds the loop's length. A jump forward saves what it skips, unless some
+ * lanes stay. */
 static void issued(const struct warpsim_view *view, unsigned slot, uint32_t pc, uint32_t taken,
                    uint32_t target)
 {

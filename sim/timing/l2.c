@@ -1,8 +1,8 @@
 /* A request's way through L2. Compiled for each vector width.
  *
  * Every queue is entered at the request's departure time, and the latencies of the wires are added
- * afterwards. Queues then see time only go forward, and the slowest one on the way sets the pace.
- */
+ * afterwards. Queues then see time only go forward, and the slowest one on the way sets
+ * the pace. */
 #include "sim/timing/l2.h"
 
 /* A fill time is 32 bits; one further ahead than this has wrapped, and is long past. */

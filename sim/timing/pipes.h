@@ -67,8 +67,8 @@ static inline void stop_lsu_if_starved(struct sm *sm, uint64_t from)
     }
 }
 
-/* Hardware would have let the instruction into its queue, and the warp would wait for its result.
- */
+/* Hardware would have let the instruction into its queue, and the warp would wait for
+ * its result. */
 static inline enum stall starvation_of(enum pipe pipe)
 {
     return pipe == PIPE_GLOBAL ? STALL_LONG_SCOREBOARD : STALL_SHORT_SCOREBOARD;

@@ -57,8 +57,8 @@ START_TEST(runs_prints_saves_and_reports)
     ck_assert_str_eq(json_text_at(run.report, "gpu"), "a100");
     ck_assert_str_eq(json_text_at(run.report, "scheduler"), "lrf");
     ck_assert_double_eq(json_number_at(json_object_get(run.report, "settings"), "sm.count"), 2);
-    const json_t *greet = json_array_get(run.launches, 0),
-                 *square = json_array_get(run.launches, 1);
+    const json_t *greet = json_array_get(run.launches, 0);
+    const json_t *square = json_array_get(run.launches, 1);
     ck_assert_double_eq(json_number_at(square, "warp_instructions"), 5 + 2); /* with each exit */
     ck_assert_double_eq(json_number_at(json_object_get(run.report, "total"), "cycles"),
                         json_number_at(greet, "cycles") + json_number_at(square, "cycles"));

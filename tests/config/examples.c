@@ -203,8 +203,8 @@ START_TEST(latency_hiding)
             sum += chain(i + k, 200);
         ck_assert_float_eq(six[i], sum);
     }
-    /* 1,200 multiply-adds a thread: 24 cycles each in a chain, or 4 for each warp in a full pipe.
-     */
+    /* 1,200 multiply-adds a thread: 24 cycles each in a chain, or 4 for each warp in a
+     * full pipe. */
     static const double cycles_each[] = {24, 24, 24, 48, 4};
     for (int i = 0; i < 5; i++)
         ck_assert_double_eq_tol(launch_figure(i, "cycles"), 1200 * cycles_each[i],
@@ -214,8 +214,8 @@ END_TEST
 
 static void check_levels(int nodes)
 {
-    const uint32_t *rank = buffer_named("rank"), *first = buffer_named("first"),
-                   *edges = buffer_named("edges");
+    const uint32_t *rank = buffer_named("rank"), *first = buffer_named("first");
+    const uint32_t *edges = buffer_named("edges");
     int32_t *level = NEW_ARRAY(int32_t, nodes);
     uint32_t *queue = NEW_ARRAY(uint32_t, nodes);
     memset(level + 1, 0xff, (nodes - 1) * sizeof *level);

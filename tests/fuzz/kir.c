@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     char *text = fuzz_text(bytes, size);
     struct module *module = kir_read("input", text, &error);
     if (module)
-        free(kir_to_ptx("input", text, &error));
+        free(kir_to_ptx("input", text, SIMULATED_CAPABILITY, &error));
     fuzz_module(module, &error);
     free(text);
     return 0;

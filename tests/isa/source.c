@@ -75,6 +75,10 @@ START_TEST(files_of_the_wrong_kind_are_refused)
     ck_assert_ptr_null(
         source_ptx(scratch_file("$HOME.cu", ""), (struct source_options){0}, &error));
     assert_contains(error.message, "nvcc cannot take a path");
+    const char *const flags[] = {"-DUSER=`whoami`", NULL};
+    ck_assert_ptr_null(
+        source_ptx(scratch_file("k.cu", ""), (struct source_options){.nvcc_flags = flags}, &error));
+    assert_contains(error.message, "-DUSER=`whoami`: nvcc cannot take a flag");
 }
 
 START_TEST(nvcc_gets_the_flags_and_a_path_that_looks_like_one)

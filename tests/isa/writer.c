@@ -1,5 +1,5 @@
-/* The PTX writer, held against ptxas. What its output computes is tested with the random kernels.
- */
+/* The PTX writer, held against ptxas. What its output computes is tested with the
+ * random kernels. */
 #include "isa/kir.h"
 #include "isa/kir/forms.h"
 #include "isa/mnemonic.h"
@@ -128,7 +128,8 @@ START_TEST(ptxas_accepts_every_kind_of_operand_and_name)
 START_TEST(products_and_sums_are_never_fused)
 {
     struct error error;
-    char *ptx = kir_to_ptx("k.kir", "kernel k(x: f32)\nmul.f32 y, x, x\nadd.f32 y, y, 1\n", &error);
+    char *ptx = kir_to_ptx("k.kir", "kernel k(x: f32)\nmul.f32 y, x, x\nadd.f32 y, y, 1\n",
+                           SIMULATED_CAPABILITY, &error);
     assert_ok(ptx, error);
     assert_contains(ptx, "mul.rn.f32 ");
     assert_contains(ptx, ".loc 1 3 0\n    add.rn.f32 %r0, %r0, 0f3F800000;");
@@ -148,7 +149,7 @@ START_TEST(avoids_what_ptxas_miscompiles)
 {
     struct error error;
     char *kir = text_format("kernel k(x: u32)\n%s\n", miscompiled[_i][0]);
-    char *ptx = kir_to_ptx("k.kir", kir, &error);
+    char *ptx = kir_to_ptx("k.kir", kir, SIMULATED_CAPABILITY, &error);
     assert_ok(ptx, error);
     assert_contains(ptx, miscompiled[_i][1]);
     free(ptx);

@@ -66,8 +66,8 @@ uint64_t cycles_of(struct trial trial)
 
 char *repeated(const char *head, const char *line, unsigned times)
 {
-    char *text = alloc_zeroed(1, strlen(head) + times * strlen(line) + 1),
-         *end = stpcpy(text, head);
+    char *text = alloc_zeroed(1, strlen(head) + times * strlen(line) + 1);
+    char *end = stpcpy(text, head);
     while (times--)
         end = stpcpy(end, line);
     return text;

@@ -107,7 +107,7 @@ static char *reprinted(const char *kir, char **ptx)
     char *text = module_format(module, &error);
     module_free(module);
     /* The PTX shows all that the reader understood. Only its line numbers may differ. */
-    *ptx = kir_to_ptx("k.kir", kir, &error);
+    *ptx = kir_to_ptx("k.kir", kir, SIMULATED_CAPABILITY, &error);
     for (char *at = *ptx; (at = strstr(at, ".loc "));)
         for (; *at != '\n'; at++)
             *at = ' ';

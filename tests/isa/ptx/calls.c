@@ -71,8 +71,8 @@ static uint32_t sum_of_fields(uint32_t t)
     return (uint32_t)-3 + t + 0x10 + 1000 * t;
 }
 
-/* The first struct travels in registers, the second is given an address, and the others are large.
- */
+/* The first struct travels in registers, the second is given an address, and the others
+ * are large. */
 START_TEST(structs_go_by_value)
 {
     assert_results(
