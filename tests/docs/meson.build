@@ -6,6 +6,7 @@ two_gpus = executable('two_gpus', '../../docs/two_gpus.c',
 foreach name, args : {
   'install': [meson.project_build_root()],
   'pages': [warpsim, generate_manual],
+  'released': [warpsim],
   'schema': [warpsim],
 }
   test('docs/' + name, python, args: ['-B', files(name + '.py'), args],

@@ -155,7 +155,6 @@ static struct times run_repeatedly(struct bench *bench, const struct subject_lau
 static struct times run_loop(struct bench *bench, const struct loop *loop, struct results *results)
 {
     unsigned warps = loop->warps ? loop->warps : 1;
-    const float one = 1;
     struct loop_arguments arguments = {
         .buffer = bench->buffer,
         .cycles = bench->results + offsetof(struct results, cycles),
@@ -165,10 +164,10 @@ static struct times run_loop(struct bench *bench, const struct loop *loop, struc
         .passes = loop->cold || loop->every_sm ? 1 : LOOP_PASSES,
         .rounds = loop->rounds,
         .size = loop->size,
+        .one = f32_bits(1),
     };
     for (unsigned warp = 0; loop->one_scheduler && warp < warps; warp++)
         arguments.idle |= (uint32_t)(warp % bench->known->sm_schedulers != 0) << warp;
-    memcpy(&arguments.one, &one, sizeof one);
     char *ptx = loop_ptx(loop, bench->known->gpu_compute_capability);
     struct subject_launch launch = {
         .ptx = ptx,
