@@ -162,6 +162,10 @@ static bool is_address_part(struct operand operand)
 
 static bool check_others(const struct insn *insn, struct error *error)
 {
+    const char *space = space_names[insn->operation.space];
+    if (*space && !word_listed(op_table[insn->operation.op].modifiers, space))
+        return error_set(error, ERROR_INPUT, "cannot %s .%s memory",
+                         op_has(insn->operation.op, STORES) ? "write to" : "read", space);
     if (insn->guard.kind != OPERAND_NONE && insn->guard.type != TYPE_PRED)
         return error_set(error, ERROR_INPUT, "needs a predicate for its guard");
     for (size_t i = 0; i < COUNT_OF(insn->at); i++)

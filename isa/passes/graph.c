@@ -1,5 +1,7 @@
 #include "isa/passes/graph.h"
 
+#include "util/bits.h"
+
 uint32_t *nodes_filled(uint32_t count, uint32_t value)
 {
     uint32_t *nodes = NEW_ARRAY(uint32_t, count);
@@ -83,35 +85,66 @@ void graph_free(struct graph *graph)
     free(graph->parent);
 }
 
-static uint32_t common_dominator(const struct graph *graph, const uint32_t *dominator, uint32_t a,
-                                 uint32_t b)
+/* The part of the search's tree that has been visited, with its paths shortened. All by node. */
+struct forest {
+    uint32_t *above; /* NO_NODE at a root */
+    uint32_t *semi;  /* the pre_number of the semidominator */
+    uint32_t *least; /* the node with the least of those, from here to just under `above` */
+    uint32_t *path;  /* scratch */
+};
+
+static uint32_t least_on_path(struct forest *forest, uint32_t start)
 {
-    while (a != b) {
-        if (graph->post_number[a] < graph->post_number[b])
-            a = dominator[a];
-        else
-            b = dominator[b];
+    uint32_t *above = forest->above, *least = forest->least, length = 0;
+    for (uint32_t node = start; above[node] != NO_NODE && above[above[node]] != NO_NODE;
+         node = above[node])
+        forest->path[length++] = node;
+    while (length--) {
+        uint32_t node = forest->path[length], next = above[node];
+        if (forest->semi[least[next]] < forest->semi[least[node]])
+            least[node] = least[next];
+        above[node] = above[next];
     }
-    return a;
+    return least[start];
 }
 
-/* Cooper, Harvey and Kennedy's iteration, which settles in a few rounds on real code. */
+/* Lengauer and Tarjan's method, since iterating is quadratic in the depth of nested loops. */
 uint32_t *graph_dominators(const struct graph *graph)
 {
-    uint32_t *dominator = nodes_filled(graph->nodes, NO_NODE);
-    if (graph->reached)
-        dominator[graph->preorder[0]] = graph->preorder[0];
-    for (bool changed = graph->reached; changed;) {
-        changed = false;
-        for (uint32_t i = graph->reached - 1; i--;) {
-            uint32_t node = graph->postorder[i], best = graph->parent[node];
-            EACH_NEIGHBOUR (other, graph->before, node)
-                if (dominator[other] != NO_NODE)
-                    best = common_dominator(graph, dominator, best, other);
-            changed |= dominator[node] != best;
-            dominator[node] = best;
+    uint32_t nodes = graph->nodes, *dominator = nodes_filled(nodes, NO_NODE);
+    struct forest forest = {nodes_filled(nodes, NO_NODE), nodes_filled(nodes, NO_NODE),
+                            NEW_ARRAY(uint32_t, nodes), NEW_ARRAY(uint32_t, nodes)};
+    /* Each node heads a list of those that it semidominates, linked through `dominator`. */
+    uint32_t *waiting = nodes_filled(nodes, NO_NODE), *semi = forest.semi;
+    for (uint32_t node = 0; node < nodes; node++) {
+        semi[node] = graph->pre_number[node];
+        forest.least[node] = node;
+    }
+    for (uint32_t number = graph->reached; number-- > 1;) {
+        uint32_t node = graph->preorder[number], parent = graph->parent[node];
+        EACH_NEIGHBOUR (other, graph->before, node)
+            semi[node] = min_u64(semi[node], semi[least_on_path(&forest, other)]);
+        dominator[node] = waiting[graph->preorder[semi[node]]];
+        waiting[graph->preorder[semi[node]]] = node;
+        forest.above[node] = parent;
+        while (waiting[parent] != NO_NODE) {
+            uint32_t below = waiting[parent], least = least_on_path(&forest, below);
+            waiting[parent] = dominator[below];
+            dominator[below] = semi[least] < semi[below] ? least : parent;
         }
     }
+    for (uint32_t number = 0; number < graph->reached; number++) {
+        uint32_t node = graph->preorder[number];
+        if (!number)
+            dominator[node] = node;
+        else if (dominator[node] != graph->preorder[semi[node]])
+            dominator[node] = dominator[dominator[node]];
+    }
+    free(waiting);
+    free(forest.above);
+    free(forest.semi);
+    free(forest.least);
+    free(forest.path);
     return dominator;
 }
 

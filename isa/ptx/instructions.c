@@ -134,10 +134,6 @@ void ptx_lower_as(struct body *body, const struct statement *statement, struct o
     }
     for (; argument < statement->arguments + statement->count; argument++)
         add_sources(body, &insn, argument);
-    if (op_has(operation.op, STORES) &&
-        (insn.operation.space == SPACE_PARAM || insn.operation.space == SPACE_CONST))
-        ptx_fail(&body->lexer, "a kernel cannot write to .%s memory",
-                 space_names[insn.operation.space]);
     ptx_add(body, &insn);
     for (unsigned i = 0; i < insn.destinations && is_loose(operation.op); i++)
         ptx_widen(body, &statement->arguments[0].items[i], insn.dst[i]);

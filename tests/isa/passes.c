@@ -2,6 +2,7 @@
 #include "isa/passes.h"
 
 #include "isa/kir.h"
+#include "isa/passes/graph.h"
 #include "tests/support.h"
 #include "util/bits.h"
 #include "util/text.h"
@@ -201,8 +202,49 @@ START_TEST(a_long_kernel_needs_few_registers)
     free(text_finish(&body));
 }
 
+/* By definition: without `removed`, the root no longer reaches `node`. */
+static bool dominates(uint32_t nodes, const edge_list *edges, uint32_t removed, uint32_t node)
+{
+    edge_list rest = {0};
+    EACH_ITEM (edge, *edges)
+        if (edge->from != removed)
+            *LIST_ADD(rest) = *edge;
+    struct graph graph = graph_build(nodes, &rest, 0);
+    bool cut_off = !graph_reaches(&graph, node);
+    graph_free(&graph);
+    free(rest.items);
+    return cut_off;
+}
+
+START_TEST(dominators_are_those_of_the_definition)
+{
+    uint64_t seed = _i;
+    uint32_t nodes = 2 + random_next(&seed) % 24;
+    edge_list edges = {0};
+    for (uint32_t from = 0; from < nodes; from++) {
+        if (random_next(&seed) % 8)
+            *LIST_ADD(edges) = (struct edge){from, (from + 1) % nodes};
+        while (random_next(&seed) % 3 == 0)
+            *LIST_ADD(edges) = (struct edge){from, random_next(&seed) % nodes};
+    }
+    struct graph graph = graph_build(nodes, &edges, 0);
+    uint32_t *dominator = graph_dominators(&graph);
+    for (uint32_t node = 1; node < nodes; node++) {
+        uint32_t nearest = NO_NODE;
+        for (uint32_t i = 0; graph_reaches(&graph, node) && i < graph.pre_number[node]; i++)
+            if (dominates(nodes, &edges, graph.preorder[i], node))
+                nearest = graph.preorder[i];
+        ck_assert_uint_eq(dominator[node], nearest);
+    }
+    free(dominator);
+    graph_free(&graph);
+    free(edges.items);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, dominators_are_those_of_the_definition, 0, 60);
     tcase_add_loop_test(tests, barriers_stand_at_joins, 0, COUNT_OF(outlines));
     tcase_add_test(tests, any_graph_keeps_its_meaning_and_pairs_its_barriers);
     tcase_add_test(tests, the_estimate_follows_the_live_values_within_the_hardwares_limits);
