@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-static void describe_offset(const struct core *core, struct region region, int32_t offset,
+static void describe_offset(const struct core *core, struct region region, uint32_t place,
                             struct error *error)
 {
     const struct kernel *kernel = core->grid->program->kernel;
-    offset -= (int32_t)region.first;
+    int32_t offset = (int32_t)(place - region.first);
     if (region.space == SPACE_LOCAL && offset < 0 && kernel->unbounded_stack) {
         error_append(error, "below the thread's %u bytes of stack: stack overflow", region.end);
         return;
@@ -37,7 +37,7 @@ void region_fault(struct core *core, const struct step *step, unsigned lane, uin
     if (region.space == SPACE_GLOBAL)
         arena_describe(core->grid->arena, address, size, error);
     else
-        describe_offset(core, region, (int32_t)offset, error);
+        describe_offset(core, region, (uint32_t)offset, error);
 }
 
 bool region_read(struct core *core, const struct step *step, unsigned lane, uint64_t address,

@@ -11,6 +11,7 @@ static const struct {
     {ERROR_ADDRESS, "ld.global.u32 x, [data - 4]", "at offset -4 of 'data'"},
     {ERROR_ADDRESS, "st.global.u32 [data + 100000], 0", "at offset 100000 of 'data'"},
     {ERROR_ADDRESS, "mov.u64 null, 0\n ld.global.u32 x, [null + 8]", "null pointer"},
+    {ERROR_ADDRESS, "mov.u32 far, 0x80000000\n ld.const.u32 x, [far]", "out-of-bounds const load"},
     {ERROR_MISALIGNED, "ld.global.u64 x, [data + 4]", "misaligned global load of 8 bytes"},
     {ERROR_ADDRESS, "shared s: u32[63]\n st.shared.u32 [s + %tid.x*4], 0",
      "thread (63,0,0): out-of-bounds shared store"},
