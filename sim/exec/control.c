@@ -69,7 +69,8 @@ static void run_heap_call(const struct row_op *op, const struct frame *frame, ui
 {
     struct core *core = core_of(frame);
     bool frees = op->operation.op == OP_FREE;
-    struct deferred *call = core_defer(core, step_of(op), active, !frees);
+    /* A free is waited for too, so that the warp's next use of the memory is a fault. */
+    struct deferred *call = core_defer(core, step_of(op), active, true);
     call->results[0] = op->dst[0];
     call->results[1] = op->dst[0] + sizeof(row);
     call->result_count = frees ? 0 : 2;

@@ -260,9 +260,13 @@ void run_indirect_branch(const struct row_op *op, const struct frame *frame, uin
                 ? NULL
                 : bsearch(&address, program->kernel->targets.items, program->kernel->targets.count,
                           sizeof *target, compare_targets);
-        if (!target) {
+        /* Machine code counts a function's address from the kernel's start. */
+        bool null = target ? !target->insn && program->kernel->isa == ISA_SASS : !address;
+        if (!target || null) {
             error_append(core_fault(core, step_of(op), lowest_bit(lanes), ERROR_ADDRESS),
-                         "a jump or call to %#lx, where there is no code", (unsigned long)address);
+                         null ? "a call through a null pointer"
+                              : "a jump or call to %#lx, where there is no code",
+                         (unsigned long)address);
             return;
         }
         uint32_t pc = program->slot_of_insn.items[target->insn];

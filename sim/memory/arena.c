@@ -225,7 +225,7 @@ void arena_describe(const struct arena *arena, uint64_t address, uint64_t size, 
         if (!nearest || distance(buffer, address) < distance(nearest, address))
             nearest = buffer;
     if (!nearest || distance(nearest, address) > NEAR) {
-        error_append(error, "outside every buffer");
+        error_append(error, "outside every buffer, perhaps through a host pointer");
         return;
     }
     int64_t offset = (int64_t)(address - (uint64_t)nearest->start);

@@ -81,8 +81,35 @@ START_TEST(one_byte_too_few_is_a_fault)
 }
 END_TEST
 
+static const char *const bad_calls[][2] = {
+    {"call (%rd1), malloc, (4);\n call free, (%rd1);\n st.volatile.u32 [%rd1], 1;",
+     "has been freed"},
+    {"call (%rd1), malloc, (4);\n call free, (%rd1);\n call free, (%rd1);", "already free"},
+    {"st.u64 [%rd0 + 8], %rd1;\n ld.volatile.u64 %rd1, [%rd0];\n"
+     "shape: .callprototype _ ();\n call %rd1, shape;",
+     "a call through a null pointer"},
+};
+
+START_TEST(a_misuse_of_the_heap_or_of_a_function_pointer_is_a_fault)
+{
+    char *text = text_format(".version 8.0\n.target sm_90\n.address_size 64\n"
+                             ".extern .func (.param .b64 p) malloc(.param .b64 size);\n"
+                             ".extern .func free(.param .b64 p);\n.func idle() { ret; }\n"
+                             ".visible .entry k(.param .u64 out) {\n.reg .b64 %%rd<2>;\n"
+                             "ld.param.u64 %%rd0, [out];\n mov.u64 %%rd1, idle;\n%s\n}\n",
+                             bad_calls[_i / 2][0]);
+    struct outcome outcome = run_as(_i % 2 ? "sass" : "ptx", "k.ptx", text, 16);
+    assert_status(outcome, 1);
+    assert_contains(outcome.err, bad_calls[_i / 2][1]);
+    outcome_free(&outcome);
+    free(text);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_misuse_of_the_heap_or_of_a_function_pointer_is_a_fault, 0,
+                        2 * COUNT_OF(bad_calls));
     tcase_add_loop_test(tests, a_kernel_that_cannot_end_is_stopped, 0,
                         COUNT_OF(endless) * COUNT_OF(forms));
     tcase_add_loop_test(tests, one_byte_too_few_is_a_fault, 0, 2 * COUNT_OF(accesses));
