@@ -106,6 +106,7 @@ enum op_traits {
     NEEDS_VARIANT = 1 << 8,
     NEEDS_SPACE = 1 << 9,
     FUNCTION = 1 << 10,  /* compiled code calls it by its name, and the driver supplies it */
+    PACES = 1 << 11,     /* decides only when lanes run, and with which others */
 };
 
 #define INTS "u16 u32 u64 s16 s32 s64 "
@@ -214,17 +215,17 @@ enum op_traits {
     /* A convergence barrier is a register that holds its member lanes. bssy sets it to the active                   \
      * lanes; bsync waits until all have arrived, exited or yielded; break takes the active lanes                    \
      * out of every member's copy. */                                                                                \
-    X(BSSY,     "bssy",     "u=",      "",                            "",                             BRANCH,  INTERNAL) \
-    X(BSYNC,    "bsync",    "=u",      "",                            "",                             BRANCH,  INTERNAL) \
-    X(BREAK,    "break",    "u=u",     "",                            "",                             BRANCH,  INTERNAL) \
-    X(YIELD,    "yield",    "=",       "",                            "",                             BRANCH,  INTERNAL) \
+    X(BSSY,     "bssy",     "u=",      "",                            "",                             BRANCH,  INTERNAL | PACES) \
+    X(BSYNC,    "bsync",    "=u",      "",                            "",                             BRANCH,  INTERNAL | PACES) \
+    X(BREAK,    "break",    "u=u",     "",                            "",                             BRANCH,  INTERNAL | PACES) \
+    X(YIELD,    "yield",    "=",       "",                            "",                             BRANCH,  INTERNAL | PACES) \
     X(WARPSYNC, "bar.warp.sync", "=M", "",                            "",                             BRANCH,  0)    \
     /* The barrier's number, then its thread count: absent or 0 means the block. bar.red ends with a predicate. */   \
     X(BAR_SYNC, "bar.sync", "=u?u?",   "",                            "",                             BARRIER, 0)    \
     X(BAR_ARRIVE, "bar.arrive", "=uu", "",                            "",                             BARRIER, 0)    \
     X(BAR_RED,  "bar.red",  "t=uup",   "pred u32",                    "and or popc",                  BARRIER, NEEDS_VARIANT) \
-    X(SLEEP,    "nanosleep", "=t",     "u32",                         "",                             BRANCH,  0)    \
-    X(NOP,      "nop",      "=",       "",                            "",                             NONE,    0)    \
+    X(SLEEP,    "nanosleep", "=t",     "u32",                         "",                             BRANCH,  PACES) \
+    X(NOP,      "nop",      "=",       "",                            "",                             NONE,    PACES) \
                                                                                                                      \
     X(PRINTF,   "printf",   "=kx*",    "",                            "",                             MEMORY,  0)    \
     X(VPRINTF,  "vprintf",  "u=qq",    "",                            "",                             MEMORY,  INTERNAL | FUNCTION) /* generic addresses of the format and arguments */ \

@@ -1,4 +1,5 @@
 core_sources += files(
+  'backoff.c',
   'check/access.c',
   'check/barriers.c',
   'check/checker.c',

@@ -1,5 +1,9 @@
 #include "sim/standstill.h"
 
+#include <string.h>
+
+#include "sim/backoff.h"
+
 /* A warp may pass one place this often in other states, as in an unrolled or nested loop. */
 enum { FIRST_ATTEMPT = 1 << 14, MOST_MISSES = 64 };
 
@@ -8,7 +12,8 @@ struct sm_proof {
     uint64_t running, unproven;
     uint64_t issued[WARPSIM_SLOTS]; /* when the attempt began or, for the subject, when last seen */
     const struct warp *subject;
-    uint64_t state;
+    uint64_t surroundings;
+    char *registers;
     uint32_t pc, misses;
 };
 
@@ -30,7 +35,8 @@ static uint64_t lines_written(struct sm *const *sms, unsigned count)
     return hash;
 }
 
-static uint64_t state_of(const struct grid *grid, const struct warp *warp)
+/* All that a warp's future depends on, but for its registers and global memory. */
+static uint64_t surroundings_of(const struct grid *grid, const struct warp *warp)
 {
     uint64_t hash = scramble((uint64_t)warp->seen.active << 32 | warp->live) + warp->ahead;
     for (const struct path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
@@ -38,9 +44,20 @@ static uint64_t state_of(const struct grid *grid, const struct warp *warp)
         if (path->wait == WAIT_NONE || path->wait == WAIT_CONVERGE) /* its turn is coming */
             hash = scramble(hash + warp->loops);
     }
-    hash = mix(hash, warp->state, grid->program->warp_bytes);
     hash = mix(hash, warp->local, (size_t)grid->local_bytes * WARP_LANES);
     return mix(hash, warp->block->shared, round_up(grid->shared_end, sizeof(uint32_t)));
+}
+
+static bool has_come_round(const struct sm_proof *proof, const struct grid *grid)
+{
+    const struct warp *warp = proof->subject;
+    if (warp->seen.pc != proof->pc)
+        return false;
+    /* A loop that reads a clock can end by itself, though its registers need not show it. */
+    bool same = !warp->lap.read_a_clock &&
+                memcmp(warp->state, proof->registers, grid->program->warp_bytes) == 0;
+    return (same || backoff_repeats(grid->program, warp, proof->registers)) &&
+           surroundings_of(grid, warp) == proof->surroundings;
 }
 
 /* Returns false when the attempt has failed. */
@@ -49,7 +66,7 @@ static bool examine(struct sm_proof *proof, const struct core *core)
     const struct warp *warp = proof->subject;
     if (warp && warp->seen.issued != proof->issued[warp->slot]) {
         proof->issued[warp->slot] = warp->seen.issued;
-        if (warp->seen.pc == proof->pc && state_of(core->grid, warp) == proof->state) {
+        if (has_come_round(proof, core->grid)) {
             proof->unproven &= ~(UINT64_C(1) << warp->slot);
             proof->subject = NULL;
         } else if (++proof->misses > MOST_MISSES) {
@@ -62,13 +79,14 @@ static bool examine(struct sm_proof *proof, const struct core *core)
             continue;
         proof->issued[slot] = warp->seen.issued;
         proof->subject = warp;
-        proof->state = state_of(core->grid, warp);
+        proof->surroundings = surroundings_of(core->grid, warp);
+        memcpy(proof->registers, warp->state, core->grid->program->warp_bytes);
+        core->warps[slot].lap = (struct lap){.first = UINT32_MAX};
         proof->pc = warp->seen.pc;
         proof->misses = 0;
         break;
     }
-    /* A loop that reads a clock can end by itself, though its registers need not show it. */
-    return core->running == proof->running && !core->read_a_clock;
+    return core->running == proof->running;
 }
 
 static bool block_can_start(struct sm *const *sms, unsigned count)
@@ -86,11 +104,12 @@ static bool block_can_start(struct sm *const *sms, unsigned count)
 
 static void begin_attempt(struct standstill *standstill, struct sm *const *sms, unsigned count)
 {
+    size_t warp_bytes = sms[0]->core.grid->program->warp_bytes;
     free(standstill->proofs);
-    standstill->proofs = NEW_ARRAY(struct sm_proof, count);
+    standstill->proofs = alloc_zeroed(count, sizeof(struct sm_proof) + warp_bytes);
     for (unsigned i = 0; i < count; i++) {
         struct sm_proof *proof = &standstill->proofs[i];
-        sms[i]->core.read_a_clock = false;
+        proof->registers = (char *)(standstill->proofs + count) + i * warp_bytes;
         proof->running = proof->unproven = sms[i]->core.running;
         EACH_BIT (slot, proof->running)
             proof->issued[slot] = sms[i]->core.warps[slot].seen.issued;

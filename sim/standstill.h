@@ -1,8 +1,8 @@
 /* Notices a launch whose warps all spin with nothing left to change what they wait for.
  *
  * Now and then it attempts a proof: while no store alters global memory, every warp either comes
- * back to exactly a state that it was in, or stays at a barrier. Attempts grow rarer as a launch
- * goes on, and one on a healthy kernel fails within a few epochs. */
+ * back to a state that it was in, its back-off aside, or stays at a barrier. Attempts grow rarer as
+ * a launch goes on, and one on a healthy kernel fails within a few epochs. */
 #pragma once
 
 #include "sim/timing/sm.h"

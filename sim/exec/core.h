@@ -88,7 +88,6 @@ struct core {
     struct block *blocks;
     struct text output;                 /* of printf, in this epoch */
     LIST(struct deferred *) heap_calls; /* which the GPU serves at the epoch's end */
-    bool read_a_clock;                  /* whoever wants to know clears it */
     bool faulted;
     struct error fault, later_fault;
     struct pattern patterns[16];

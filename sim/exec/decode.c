@@ -86,9 +86,7 @@ static place plain_place(struct decoder *decoder, const struct operand *operand)
     switch (operand->kind) {
     case OPERAND_NONE:
     case OPERAND_LABEL: return pool_place(decoder, ZERO);
-    case OPERAND_REGISTER:
-        return AREA_WARP + (predicate ? index * sizeof(uint32_t)
-                                      : decoder->program->predicate_bytes + index * sizeof(row));
+    case OPERAND_REGISTER: return AREA_WARP + program_offset(decoder->program, predicate, index);
     case OPERAND_TEMPORARY:
         return AREA_SCRATCH +
                (predicate ? index * sizeof(uint32_t) : (SCRATCH_TEMPORARIES + index) * sizeof(row));

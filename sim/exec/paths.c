@@ -200,6 +200,14 @@ static void give_way(struct warp *warp, bool yielded)
     warp->seen.active = 0;
 }
 
+static void extend_lap(struct warp *warp, uint32_t target)
+{
+    if (target < warp->seen.pc) {
+        warp->lap.first = min_u64(warp->lap.first, target);
+        warp->lap.end = max_u64(warp->lap.end, warp->seen.pc);
+    }
+}
+
 /* Of the lanes that go on and those that jump, the larger part runs first. */
 static void jump(struct core *core, uint32_t lanes, uint32_t target)
 {
@@ -208,6 +216,7 @@ static void jump(struct core *core, uint32_t lanes, uint32_t target)
     core->events |= EVENT_JUMPED | (staying ? EVENT_SWITCHED : 0);
     core->demand.taken |= lanes;
     core->demand.target = target;
+    extend_lap(warp, target);
     if (staying && bit_count(staying) >= bit_count(lanes)) {
         park(warp, (struct path){.pc = target, .lanes = lanes});
         return;
@@ -275,6 +284,7 @@ void run_indirect_branch(const struct row_op *op, const struct frame *frame, uin
             jump(core, lanes, pc);
             return;
         }
+        extend_lap(core->warp, pc);
         park(core->warp, (struct path){.pc = pc, .lanes = lanes});
         core->events |= EVENT_SWITCHED;
         if (program->kernel->isa == ISA_SASS) {

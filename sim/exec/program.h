@@ -104,6 +104,12 @@ void program_free(struct program *program);
 void program_find_asked(struct program *program);
 void program_find_dropped(struct program *program);
 
+/* Of a register or a predicate, within a warp's state. */
+static inline uint32_t program_offset(const struct program *program, bool predicate, uint32_t index)
+{
+    return predicate ? index * sizeof(uint32_t) : program->predicate_bytes + index * sizeof(row);
+}
+
 static inline uint32_t program_slots(const struct program *program)
 {
     return program->slots.count - 1;

@@ -61,7 +61,7 @@ static uint64_t changing_special(struct core *core, enum special special)
     case SPECIAL_LIVE_LANES: return core->warp->live;
     default: break;
     }
-    core->read_a_clock = true;
+    core->warp->lap.read_a_clock = true;
     return special == SPECIAL_GLOBALTIMER
                ? (uint64_t)nanoseconds_of(core->grid->settings, core->now)
                : core->now;

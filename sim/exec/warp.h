@@ -47,6 +47,12 @@ struct suspended {
     row scratch[];
 };
 
+/* What a warp has done since someone began to watch it go round a loop. */
+struct lap {
+    uint32_t first, end; /* the slots that its backward jumps span */
+    bool read_a_clock;
+};
+
 struct warp {
     _Alignas(64) struct warpsim_warp seen; /* with `pc` and `active`: the path that is running */
     char *state;
@@ -60,4 +66,5 @@ struct warp {
     char *local;
     struct suspended *suspended;
     struct path *paths; /* the last runnable one runs next */
+    struct lap lap;
 };
