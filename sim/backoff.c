@@ -116,27 +116,30 @@ static bool same_at(const struct slice *slice, const struct program *program, ui
     return true;
 }
 
-/* An indirect jump could go anywhere. */
-static bool is_backoff(const struct insn *insn, uint32_t length)
+bool backoff_in_lap(const struct program *program, const struct warp *warp)
 {
+    if (warp->lap.first >= warp->lap.end)
+        return false;
+    const uint32_t *insn_of = program->insn_of_slot.items;
     bool sleeps = false;
-    for (; length--; insn++) {
-        if (insn->operation.op == OP_BRX)
+    for (uint32_t i = insn_of[warp->lap.first]; i < insn_of[warp->lap.end]; i++) {
+        enum op op = program->kernel->insns.items[i].operation.op;
+        if (op == OP_BRX)
             return false;
-        sleeps |= insn->operation.op == OP_SLEEP;
+        sleeps |= op == OP_SLEEP;
     }
     return sleeps;
 }
 
 bool backoff_repeats(const struct program *program, const struct warp *warp, const char *earlier)
 {
-    if (warp->lap.first >= warp->lap.end || warp->suspended)
+    if (warp->suspended || !backoff_in_lap(program, warp))
         return false;
     const struct kernel *kernel = program->kernel;
     uint32_t first = program->insn_of_slot.items[warp->lap.first];
     uint32_t length = program->insn_of_slot.items[warp->lap.end] - first;
     uint32_t cells = kernel->registers + kernel->predicates + 2 * TEMPORARY_CELLS;
-    if ((uint64_t)length * cells > MOST_ENTRIES || !is_backoff(&kernel->insns.items[first], length))
+    if ((uint64_t)length * cells > MOST_ENTRIES)
         return false;
     struct slice slice = {kernel,
                           first,

@@ -4,7 +4,10 @@
 
 #include "sim/exec/core.h"
 
+/* Whether the code of a warp's lap has a sleep, and no indirect jump, which could go anywhere. */
+bool backoff_in_lap(const struct program *program, const struct warp *warp);
+
 /* The warp has come back to where it was when its lap began, and `earlier` is its `state` of then.
- * True if the lap has a sleep, and no clock and no register that differs can alter what else the
+ * True if the lap backs off, and no clock and no register that differs can alter what else the
  * next lap does. */
 bool backoff_repeats(const struct program *program, const struct warp *warp, const char *earlier);

@@ -4,17 +4,18 @@
 
 #include "sim/backoff.h"
 
-/* A warp may pass one place this often in other states, as in an unrolled or nested loop. */
-enum { FIRST_ATTEMPT = 1 << 14, MOST_MISSES = 64 };
+/* A warp may be seen this often in other states, as in an unrolled or nested loop. One that backs
+ * off gets several such laps, since it may never return to the place where it was first seen. */
+enum { FIRST_ATTEMPT = 1 << 14, MOST_MISSES = 64, MOST_LAPS = 16 };
 
 /* An SM's warps are examined one at a time. */
 struct sm_proof {
     uint64_t running, unproven;
     uint64_t issued[WARPSIM_SLOTS]; /* when the attempt began or, for the subject, when last seen */
-    const struct warp *subject;
+    struct warp *subject;
     uint64_t surroundings;
     char *registers;
-    uint32_t pc, misses;
+    uint32_t pc, misses, laps;
 };
 
 /* A line of adopted memory may reach beyond the host's allocation, though not beyond its page. */
@@ -60,30 +61,38 @@ static bool has_come_round(const struct sm_proof *proof, const struct grid *grid
            surroundings_of(grid, warp) == proof->surroundings;
 }
 
+static void begin_lap(struct sm_proof *proof, const struct grid *grid, struct warp *warp)
+{
+    warp->lap = (struct lap){.first = UINT32_MAX};
+    proof->issued[warp->slot] = warp->seen.issued;
+    proof->subject = warp;
+    proof->surroundings = surroundings_of(grid, warp);
+    memcpy(proof->registers, warp->state, grid->program->warp_bytes);
+    proof->pc = warp->seen.pc;
+    proof->misses = 0;
+}
+
 /* Returns false when the attempt has failed. */
 static bool examine(struct sm_proof *proof, const struct core *core)
 {
-    const struct warp *warp = proof->subject;
+    struct warp *warp = proof->subject;
     if (warp && warp->seen.issued != proof->issued[warp->slot]) {
         proof->issued[warp->slot] = warp->seen.issued;
         if (has_come_round(proof, core->grid)) {
             proof->unproven &= ~(UINT64_C(1) << warp->slot);
             proof->subject = NULL;
         } else if (++proof->misses > MOST_MISSES) {
-            return false;
+            if (++proof->laps == MOST_LAPS || !backoff_in_lap(core->grid->program, warp))
+                return false;
+            begin_lap(proof, core->grid, warp);
         }
     }
     EACH_BIT (slot, proof->subject ? 0 : proof->unproven) {
         warp = &core->warps[slot];
         if (warp->seen.issued == proof->issued[slot])
             continue;
-        proof->issued[slot] = warp->seen.issued;
-        proof->subject = warp;
-        proof->surroundings = surroundings_of(core->grid, warp);
-        memcpy(proof->registers, warp->state, core->grid->program->warp_bytes);
-        core->warps[slot].lap = (struct lap){.first = UINT32_MAX};
-        proof->pc = warp->seen.pc;
-        proof->misses = 0;
+        proof->laps = 0;
+        begin_lap(proof, core->grid, warp);
         break;
     }
     return core->running == proof->running;
