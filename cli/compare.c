@@ -2,6 +2,7 @@
 #include "cli/outputs.h"
 #include "cli/sweep.h"
 #include "cli/views.h"
+#include "cli/watch.h"
 #include "report/comparison.h"
 #include "util/file.h"
 
@@ -26,7 +27,7 @@ static bool carry_out(struct sweep *sweep, struct error *error)
     if (sweep->ended)
         fprintf(stderr, "warpsim: %zu of %zu runs are in %s already\n", sweep->ended,
                 sweep->runs.count, out);
-    sweep_catch_signals();
+    watch_signals();
     bool done = option_text(sweep->arguments, OPTION_SLURM) ? sweep_on_slurm(sweep, error)
                                                             : sweep_locally(sweep, error);
     sweep_clear_progress();

@@ -49,7 +49,8 @@ struct sweep {
     unsigned jobs;    /* --jobs, or 0 */
     char *last_words; /* what a run last printed, which the next need not repeat */
     size_t ended;
-    bool unkept; /* a run could not be saved under --out */
+    bool unkept;     /* a run could not be saved under --out */
+    bool told_where; /* the warps of one interrupted run were */
 };
 
 /* Everything that can be refused is refused here, before the first run. Free it in any case. */
@@ -77,10 +78,6 @@ char *input_file(void);
 /* These carry out the pending runs, until all have ended or the sweep is interrupted. */
 bool sweep_locally(struct sweep *sweep, struct error *error);
 bool sweep_on_slurm(struct sweep *sweep, struct error *error);
-
-/* From now on, Ctrl-C and SIGTERM interrupt the sweep, and any call that is waiting. */
-void sweep_catch_signals(void);
-bool sweep_interrupted(void);
 
 /* Records a run's end and tells the user. It has failed if `report`, whose reference this takes, is
  * NULL. `words` is what it printed on standard error. */

@@ -9,6 +9,7 @@
 #include "cli/exec.h"
 #include "cli/experiment.h"
 #include "cli/sweep.h"
+#include "cli/watch.h"
 #include "sim/workers.h"
 #include "util/bits.h"
 #include "util/text.h"
@@ -107,9 +108,14 @@ static void finish(struct sweep *sweep, struct worker *worker, int wait_status)
     json_t *report = wait_status == 0 ? json_loads(json, 0, NULL) : NULL;
     mask_signals(SIG_UNBLOCK); /* a Ctrl-C that ended the run has come here too */
     mask_signals(SIG_BLOCK);
-    if (report || !sweep_interrupted())
+    if (report || !watch_interrupted()) {
         sweep_end_run(sweep, run, report, WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0,
                       said);
+    } else if (WIFEXITED(wait_status) && !sweep->told_where) {
+        sweep->told_where = *said;
+        sweep_clear_progress();
+        fputs(said, stderr);
+    }
     struct error error;
     if (report && run->kept && !json_write(run->kept, report, &error)) {
         sweep->unkept = true;
@@ -127,7 +133,7 @@ static struct worker *reap(struct sweep *sweep, struct worker *workers, size_t c
     sigemptyset(&none);
     for (;;) {
         sweep_show_progress(sweep);
-        for (size_t i = 0; sweep_interrupted() && i < count; i++)
+        for (size_t i = 0; watch_interrupted() && i < count; i++)
             if (workers[i].run)
                 kill(workers[i].process, SIGTERM);
         int wait_status;
@@ -158,7 +164,7 @@ bool sweep_locally(struct sweep *sweep, struct error *error)
         if (!run_is_pending(run))
             continue;
         struct worker *idle = busy < count ? &workers[busy++] : reap(sweep, workers, count);
-        if (sweep_interrupted() || !(started = start(idle, run, cores / count, error))) {
+        if (watch_interrupted() || !(started = start(idle, run, cores / count, error))) {
             busy--;
             break;
         }

@@ -1,29 +1,9 @@
-/* What the user sees and can do while a sweep runs. */
+/* What the user sees while a sweep runs. */
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/sweep.h"
 #include "report/comparison.h"
-
-static volatile sig_atomic_t interrupted;
-
-static void on_signal(int number)
-{
-    (void)number;
-    interrupted = 1;
-}
-
-void sweep_catch_signals(void)
-{
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
-
-bool sweep_interrupted(void)
-{
-    return interrupted;
-}
 
 void sweep_show_progress(const struct sweep *sweep)
 {

@@ -6,6 +6,7 @@
 
 #include "cli/plugin.h"
 #include "cli/sweep.h"
+#include "cli/watch.h"
 #include "sim/policies.h"
 #include "util/bits.h"
 #include "util/file.h"
@@ -215,7 +216,7 @@ static bool wait_and_gather(const struct batch *batch, struct error *error)
     const char *const query[] = {"squeue", "--noheader", "--name", batch->name, NULL};
     struct sweep *sweep = batch->sweep;
     uint64_t next_query = 2, failed_queries = 0;
-    for (uint64_t look = 0; sweep->ended < sweep->runs.count && !sweep_interrupted(); look++) {
+    for (uint64_t look = 0; sweep->ended < sweep->runs.count && !watch_interrupted(); look++) {
         bool gone = false;
         sweep_show_progress(sweep);
         usleep(LOOK_MICROSECONDS);

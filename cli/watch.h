@@ -4,6 +4,9 @@
 #include "report/progress.h"
 #include "sim/gpu.h"
 
-/* From now on the first Ctrl-C stops the launch, and a second ends the program. The bar appears
- * only on a terminal. */
+/* From now on Ctrl-C or SIGTERM asks for a stop, and another a second later ends the program. */
+void watch_signals(void);
+bool watch_interrupted(void);
+
+/* The same, for a launch. The bar appears only on a terminal. */
 void watch_begin(struct progress *bar, const char *label, struct run_options *options);

@@ -180,7 +180,8 @@ START_TEST(an_endless_loop_can_be_stopped)
                                                    _i ? NULL : "--max-instructions=1e4", NULL});
     if (_i) {
         wait_for_greeting();
-        kill(process, SIGINT);
+        for (int twice = 0; twice < 2; twice++) /* as timeout(1) does */
+            kill(process, _i == 1 ? SIGINT : SIGTERM);
     }
     struct outcome run = command_finish(process);
     assert_status(run, 1);
@@ -348,7 +349,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, only_the_chosen_launches_are_timed, 0, 2);
     tcase_add_loop_test(tests, a_failed_expect_is_status_1, 0, 2);
     tcase_add_test(tests, a_fault_is_located_and_earlier_launches_are_reported);
-    tcase_add_loop_test(tests, an_endless_loop_can_be_stopped, 0, 2);
+    tcase_add_loop_test(tests, an_endless_loop_can_be_stopped, 0, 3);
     tcase_add_test(tests, a_slowdown_past_the_limit_fails);
     tcase_add_test(tests, compare_runs_the_classic_policies_and_the_gpus_own);
     tcase_add_test(tests, compare_takes_a_list_and_several_configs);

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "config/npy.h"
@@ -108,6 +109,22 @@ START_TEST(a_failed_run_loses_no_other_and_is_not_kept)
 }
 END_TEST
 
+/* The processor time of a sweep's one worker, or 0 while there is none. */
+static double worker_seconds(pid_t sweep)
+{
+    struct error error;
+    char *path = text_format("/proc/%d/task/%d/children", sweep, sweep);
+    char *children = file_read(path, SIZE_MAX, NULL, &error);
+    assert_ok(children, error);
+    clockid_t clock;
+    struct timespec used = {0};
+    if (*children && clock_getcpuclockid((pid_t)strtol(children, NULL, 10), &clock) == 0)
+        clock_gettime(clock, &used);
+    free(children);
+    free(path);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
 /* The second run would take minutes. */
 START_TEST(a_stopped_sweep_goes_on_where_it_was)
 {
@@ -115,7 +132,8 @@ START_TEST(a_stopped_sweep_goes_on_where_it_was)
     pid_t process =
         command_start((const char *[]){built("warpsim"), "compare", config, "-j1", "--scheduler=rr",
                                        "--vary=n=2,4e9,10", "--out", kept, NULL});
-    for (const char *pattern = scratch_path("kept/*.json"); !matching(pattern);)
+    for (const char *pattern = scratch_path("kept/*.json");
+         !matching(pattern) || worker_seconds(process) < 0.3;)
         usleep(20000);
     kill(process, _i ? SIGKILL : SIGINT);
     if (_i) {
@@ -124,6 +142,7 @@ START_TEST(a_stopped_sweep_goes_on_where_it_was)
         struct outcome stopped = command_finish(process);
         assert_status(stopped, 1);
         assert_contains(stopped.err, "interrupted after 1 of 3 runs");
+        assert_contains(stopped.err, "warp 0, lanes ");
         ck_assert_uint_eq(count_of(&stopped, "runs"), 1);
         outcome_free(&stopped);
     }
