@@ -76,8 +76,7 @@ static void vote(const struct row_op *op, const struct frame *frame, uint32_t ac
     uint32_t votes = source_predicate(op, frame, 0);
     enum variant mode = op->operation.variant;
     void *destination = place_in(frame, op->dst[0]);
-    EACH_GROUP(group, op, frame, active)
-    {
+    EACH_GROUP (group, op, frame, active) {
         bool any = votes & group, all = (votes & group) == group;
         bool verdict = mode == VARIANT_ALL ? all : mode == VARIANT_ANY ? any : all == any;
         if (mode == VARIANT_BALLOT)
@@ -92,8 +91,7 @@ static void match(const struct row_op *op, const struct frame *frame, uint32_t a
     const row *values = source_row(op, frame, 0);
     row result = {0};
     uint32_t unanimous = 0;
-    EACH_GROUP(group, op, frame, active)
-    {
+    EACH_GROUP (group, op, frame, active) {
         for (uint32_t unmatched = group, same; unmatched; unmatched &= ~same) {
             same = unmatched;
             for (unsigned i = 0; i < type_words(op->operation.type); i++)
@@ -116,8 +114,7 @@ ALWAYS_INLINE void reduce(const struct row_op *op, const struct frame *frame, ui
     uint32_t flip = mode == VARIANT_AND || mode == VARIANT_MIN ? UINT32_MAX : 0;
     if ((mode == VARIANT_MIN || mode == VARIANT_MAX) && is_signed(op->operation.type))
         flip ^= top_bit(TYPE_S32);
-    EACH_GROUP(group, op, frame, active)
-    {
+    EACH_GROUP (group, op, frame, active) {
         uint32_t total = 0;
         EACH_LANE (lane) {
             uint32_t value =

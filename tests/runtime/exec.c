@@ -44,7 +44,7 @@ static const struct scenario {
     {"", "device=1", 0, 0, "device: cudaErrorInvalidDevice\n", "cudaSetDevice, called from "},
     {"", "malloc free count sync", 1, 0, "sync: cudaErrorIllegalAddress\n", "been freed"},
     {"", "host count sync", 1, 0, "sync: cudaErrorIllegalAddress\n", "outside every buffer"},
-    {"", "malloc count overrun kill=11", 139, 1, "", "overrun"},
+    {"", "malloc count overrun kill=6", 134, 1, "", "overrun"},
     {"", "malloc until=overrun", 1, 0, "", "ignores the fault"},
     {"", "malloc count=1025 count", 0, 1, "count: cudaErrorInvalidValue\n", "limit of 1024"},
     {"", "malloc count overrun count sync get", 1, 1,

@@ -160,12 +160,12 @@ START_TEST(a_word_may_hold_the_last_half_word_of_memory)
 {
     struct error error;
     struct module *module = NEW(struct module);
-    struct kernel *kernel = lift_lines(
-        "LDC.64 R2, c[0x0][0x210]; MOV R4, 0x404; MOV R5, 0x1234; STS.U16 [R4], R5;"
-        "LOP3.LUT R4, R4, 0xfffffffd, RZ, 0xc0, !PT; LDS R6, [R4];"
-        "VIADD R7, R6, 0x1; ATOMS.CAS R6, [R4], R6, R7; LDS.U16 R6, [R4];"
-        "STG.E desc[UR4][R2.64], R6; EXIT",
-        NULL, &error);
+    struct kernel *kernel =
+        lift_lines("LDC.64 R2, c[0x0][0x210]; MOV R4, 0x404; MOV R5, 0x1234; STS.U16 [R4], R5;"
+                   "LOP3.LUT R4, R4, 0xfffffffd, RZ, 0xc0, !PT; LDS R6, [R4];"
+                   "VIADD R7, R6, 0x1; ATOMS.CAS R6, [R4], R6, R7; LDS.U16 R6, [R4];"
+                   "STG.E desc[UR4][R2.64], R6; EXIT",
+                   NULL, &error);
     assert_ok(kernel, error);
     kernel->shared_bytes = 6;
     *LIST_ADD(module->entries) = (struct entry){text_copy("k"), kernel};
