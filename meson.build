@@ -86,7 +86,8 @@ subdir('library')
 subdir('docs')
 
 warpsim = executable('warpsim', cli_sources,
-  c_args: '-DHELPERS_FROM_BIN="@0@"'.format(helpers_from_bin),
+  # At link time, the .incbin in cli/plugin.c would have no include path.
+  c_args: ['-DHELPERS_FROM_BIN="@0@"'.format(helpers_from_bin), '-fno-lto'],
   link_depends: runtime_libraries + validate_helpers, # so that building the program builds these too
   dependencies: validation, install: true,
 )
