@@ -6,6 +6,7 @@ project('warpsim', 'c',
 
 cc = meson.get_compiler('c')
 fs = import('fs')
+embed_text = find_program('scripts/embed-text')
 
 # Results are the same bits on every host, so the compiler may not fuse or reorder arithmetic.
 add_project_arguments(
@@ -86,8 +87,7 @@ subdir('library')
 subdir('docs')
 
 warpsim = executable('warpsim', cli_sources,
-  # At link time, the .incbin in cli/plugin.c would have no include path.
-  c_args: ['-DHELPERS_FROM_BIN="@0@"'.format(helpers_from_bin), '-fno-lto'],
+  c_args: ['-DHELPERS_FROM_BIN="@0@"'.format(helpers_from_bin)],
   link_depends: runtime_libraries + validate_helpers, # so that building the program builds these too
   dependencies: validation, install: true,
 )

@@ -11,11 +11,7 @@
 #include "util/process.h"
 
 /* The header is built in, so source always meets the one that this program was built with. */
-__asm__(".pushsection .rodata\n"
-        "policy_header: .incbin \"warpsim/policy.h\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char policy_header[] __attribute__((visibility("hidden")));
+extern const char policy_header[];
 
 struct plugin {
     char *file;

@@ -34,6 +34,6 @@ page_parts = {
 }
 foreach name, parts : page_parts
   front_sources += custom_target(name, output: name + '.c', capture: true,
-    command: [find_program('../scripts/embed-text'), name, parts],
+    command: [embed_text, name, parts],
   )
 endforeach

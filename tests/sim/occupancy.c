@@ -81,7 +81,7 @@ START_TEST(names_what_limits_it)
         {{32, 16, UINT64_MAX}, 0, LIMIT_SHARED}, {{UINT64_MAX, 16, 0}, 0, LIMIT_WARPS},
     };
     struct settings h100 = load("h100");
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct occupancy occupancy = occupancy_of(&h100, cases[i].needs);
         ck_assert_uint_eq(occupancy.blocks_per_sm, cases[i].blocks);
         ck_assert_int_eq(occupancy.limited_by, cases[i].limit);
@@ -106,7 +106,7 @@ START_TEST(refuses_the_launches_that_cuda_refuses)
         {{1, 1, 1}, {1024, 1, 1}, 65, 0, ERROR_LAUNCH_RESOURCES},
     };
     struct settings h100 = load("h100");
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const uint32_t *block = cases[i].block;
         struct block_needs needs = {(uint64_t)block[0] * block[1] * block[2], cases[i].registers,
                                     cases[i].shared};
