@@ -7,6 +7,7 @@ With --check it only replays a few programs, and fails if their error has grown.
 import argparse
 import math
 import os
+import os
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -159,7 +160,7 @@ def write_page(warpsim: Path) -> None:
 
 def check(warpsim: Path) -> None:
     """Prints TAP."""
-    if not (shutil.which("nvcc") and shutil.which("nvdisasm")):
+    if os.environ.get("WITH_CUDA") == "false" or not all(map(shutil.which, ["nvcc", "nvdisasm"])):
         print("1..1\nok 1 # SKIP the corpus needs nvcc and nvdisasm")
         return
     stated = dict(

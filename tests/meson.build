@@ -1,6 +1,6 @@
 nvcc = find_program('nvcc', required: get_option('cuda'))
 cuda_release = '0'
-if nvcc.found()
+if nvcc.found() and cudart.found() # a wrapper called nvcc can outlive its Toolkit
   cuda_release = run_command(nvcc, '--version', check: true).stdout()
   cuda_release = cuda_release.split('release ')[1].split(',')[0]
 endif
@@ -51,5 +51,6 @@ endforeach
 if get_option('b_sanitize') == 'none'
   test('accuracy', python, args: ['-B', files('../scripts/accuracy.py'), '--check', warpsim],
     protocol: 'tap', suite: 'accuracy', timeout: 900, depends: runtime_libraries,
+    env: {'WITH_CUDA': cudart.found().to_string()},
   )
 endif
