@@ -7,7 +7,6 @@ With --check it only replays a few programs, and fails if their error has grown.
 import argparse
 import math
 import os
-import os
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor

@@ -41,6 +41,21 @@ const char *scratch_file(const char *name, const char *text)
     return path;
 }
 
+void need_program(const char *name)
+{
+    struct error error;
+    char *version = process_output((const char *[]){name, "--version", NULL}, NULL, &error);
+    if (!version)
+        skip_test(error.message);
+    free(version);
+}
+
+void need_machine_code(void)
+{
+    need_program("ptxas");
+    need_program("nvdisasm");
+}
+
 static time_t changed_at(const char *path)
 {
     struct stat status;

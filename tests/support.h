@@ -23,6 +23,11 @@ const char *cuda_program(const char *name);
 /* Ends the test, counted as skipped. */
 _Noreturn void skip_test(const char *reason);
 
+/* Skips the test unless the program is on the PATH and runs. */
+void need_program(const char *name);
+/* Likewise for the tools that make and read machine code. */
+void need_machine_code(void);
+
 /* For the few tests that would take minutes there, and whose code shorter ones also reach. */
 static inline void skip_when_sanitized(void)
 {

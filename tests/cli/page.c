@@ -16,11 +16,7 @@ static void need_library(void)
 static void need_browser(void)
 {
     need_library();
-    char *version =
-        process_output((const char *[]){"chromium", "--version", NULL}, NULL, &(struct error){0});
-    if (!version)
-        skip_test("no chromium");
-    free(version);
+    need_program("chromium");
 }
 
 /* What page_user.js saw of page.html. */

@@ -1,7 +1,5 @@
 #include "tests/config/simulate.h"
 
-#include "util/process.h"
-
 static const char KERNELS[] = "const table: u32[4]\n"
                               "kernel copy(out: ptr, in: ptr, add: s32)\n"
                               "    ld.global.s32 x, [in + %tid.x*4]\n"
@@ -134,11 +132,7 @@ END_TEST
 
 START_TEST(cuda_source_is_compiled_with_its_flags)
 {
-    struct error error;
-    char *version = process_output((const char *[]){"nvcc", "--version", NULL}, NULL, &error);
-    if (!version)
-        skip_test("needs nvcc");
-    free(version);
+    need_program("nvcc");
     scratch_file("offset.h", "__constant__ int offset;\n");
     scratch_file(
         "k.cu",

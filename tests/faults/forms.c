@@ -6,8 +6,8 @@ static const char *const forms[] = {NULL, "ptx", "sass"};
 /* Runs 64 threads, with a buffer `out` and dynamic shared memory of `bytes` each. */
 static struct outcome run_as(const char *form, const char *file, const char *kernel, unsigned bytes)
 {
-    if (form && strcmp(form, "sass") == 0 && !HAVE_NVDISASM)
-        skip_test("no CUDA Toolkit");
+    if (form && strcmp(form, "sass") == 0)
+        need_machine_code();
     scratch_file(file, kernel);
     char *text =
         text_format("buffers: {out: {type: u8, count: %u}}\n"

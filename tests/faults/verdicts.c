@@ -108,8 +108,8 @@ static void assert_agrees(const char *message, const char *finding)
 START_TEST(agrees_with_the_sanitizer)
 {
     const char *form = forms[_i % COUNT_OF(forms)];
-    if (!HAVE_NVDISASM && strcmp(form, "sass") == 0)
-        skip_test("no nvdisasm");
+    if (strcmp(form, "sass") == 0)
+        need_machine_code();
     const char *program = cuda_program("faults/kernels");
     char *kernel = kernel_name(_i / COUNT_OF(forms)), *parts = NULL;
     char *finding = recorded_finding(kernel);

@@ -83,14 +83,13 @@ START_TEST(files_of_the_wrong_kind_are_refused)
 
 START_TEST(nvcc_gets_the_flags_and_a_path_that_looks_like_one)
 {
+    need_program("nvcc");
     scratch_file("-caf\xc3\xa9 1.cu", "extern \"C\" __global__ void NAME() {}\n");
     ck_assert_int_eq(chdir(scratch_path(".")), 0);
     struct error error;
     const char *const flags[] = {"-DNAME=chosen", NULL};
     char *ptx =
         source_ptx("-caf\xc3\xa9 1.cu", (struct source_options){.nvcc_flags = flags}, &error);
-    if (!ptx && error.kind == ERROR_SYSTEM)
-        skip_test("nvcc is not installed");
     assert_ok(ptx, error);
     assert_contains(ptx, ".entry chosen(");
     free(ptx);

@@ -90,12 +90,11 @@ static unsigned add_operation(struct text *kir, enum op op)
 
 static void assemble(const char *name, const char *kir)
 {
+    need_program("ptxas");
     struct error error;
     size_t size;
     void *cubin = source_cubin(scratch_file(name, kir), (struct source_options){0},
                                SIMULATED_CAPABILITY, &size, &error);
-    if (!cubin && error.kind == ERROR_SYSTEM)
-        skip_test("ptxas is not installed");
     assert_ok(cubin, error);
     free(cubin);
 }

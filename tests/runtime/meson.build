@@ -15,10 +15,7 @@ quick_programs = [
   'programs/virtual_calls', 'programs/ptx_forms', 'programs/ptx_wmma',
 ]
 
-facts = [
-  '-DPROGRAMS="@0@"'.format('","'.join(quick_programs)),
-  '-DHAVE_NVDISASM=@0@'.format(find_program('nvdisasm', required: false).found().to_int()),
-]
+facts = ['-DPROGRAMS="@0@"'.format('","'.join(quick_programs))]
 if cuda_release.version_compare('>=12.8')
   toolkit = fs.parent(fs.parent(nvcc.full_path()))
   if fs.exists(toolkit / 'lib64/stubs/libcuda.so')

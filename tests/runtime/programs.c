@@ -9,8 +9,8 @@ static const char *const forms[] = {"ptx", "sass"};
 START_TEST(prints_what_the_card_printed)
 {
     const char *name = programs[_i / COUNT_OF(forms)], *form = forms[_i % COUNT_OF(forms)];
-    if (!HAVE_NVDISASM && strcmp(form, "sass") == 0)
-        skip_test("no nvdisasm");
+    if (strcmp(form, "sass") == 0)
+        need_machine_code();
     struct error error;
     const char *program = cuda_program(name);
     char *record = text_format("tests/%s.out", name);

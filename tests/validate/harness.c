@@ -9,7 +9,6 @@
 
 #include "util/alloc.h"
 #include "util/file.h"
-#include "util/process.h"
 
 const char *text_of(const char *path)
 {
@@ -59,15 +58,6 @@ struct run run_validate_all(const char *pattern, const char *const *words)
     struct run run = run_with("validate", found.gl_pathv, words);
     globfree(&found);
     return run;
-}
-
-void need_program(const char *name)
-{
-    struct error error;
-    char *version = process_output((const char *[]){name, "--version", NULL}, NULL, &error);
-    if (!version)
-        skip_test(error.message);
-    free(version);
 }
 
 void attach_mock_card(void)

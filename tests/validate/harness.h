@@ -26,9 +26,6 @@ struct run run_validate_all(const char *pattern, const char *const *words);
         assert_contains(ran.text, part);                                                   \
     } while (0)
 
-/* Skips the test unless the program is on the PATH. */
-void need_program(const char *name);
-
 /* Puts the mock card, and the stand-ins for the Toolkit's programs, in place of any real ones. */
 void attach_mock_card(void);
 

@@ -78,8 +78,7 @@ END_TEST
 
 START_TEST(agrees_with_the_card_as_machine_code)
 {
-    need_program("ptxas");
-    need_program("nvdisasm");
+    need_machine_code();
     replay("--isa=sass");
 }
 END_TEST

@@ -12,12 +12,12 @@ enum { KERNELS = 20 };
 
 static struct config *random_config(enum isa_choice isa)
 {
+    if (isa == CHOOSE_SASS)
+        need_machine_code();
     struct error error;
     assert_ok(generate_random(scratch_path("random"), KERNELS, 1, &error), error);
     struct config *config =
         config_read(scratch_path("random/random_00001.yaml"), (struct config_options){isa}, &error);
-    if (!config && error.kind == ERROR_SYSTEM)
-        skip_test("the CUDA Toolkit is not installed");
     assert_ok(config, error);
     return config;
 }
@@ -80,10 +80,10 @@ static const uint64_t hard_seeds[] = {283, 954, 1789, 1922};
 
 static uint64_t output_hash(const char *path, enum isa_choice isa)
 {
+    if (isa == CHOOSE_SASS)
+        need_machine_code();
     struct error error;
     struct config *config = config_read(path, (struct config_options){isa}, &error);
-    if (!config && error.kind == ERROR_SYSTEM)
-        skip_test("the CUDA Toolkit is not installed");
     assert_ok(config, error);
     uint64_t hash = run(config, (struct run_options){.functional = true}).hashes[1];
     config_free(config);

@@ -37,8 +37,7 @@ END_TEST
 
 START_TEST(random_kernels_agree_from_machine_code)
 {
-    need_program("ptxas");
-    need_program("nvdisasm");
+    need_machine_code();
     struct error error;
     assert_ok(generate_random(scratch_path(""), ONE_FILE_OF_KERNELS, 1, &error), error);
     assert_run(VALIDATE_ALL(scratch_path("*.yaml"), "--replay", H100_RANDOM, "--isa", "sass"), 0,

@@ -18,8 +18,6 @@ static void run_tool(const char *const argv[])
 {
     struct error error;
     char *output = process_output(argv, NULL, &error);
-    if (!output && error.kind == ERROR_SYSTEM)
-        skip_test(error.message);
     assert_ok(output, error);
     free(output);
 }
@@ -28,7 +26,8 @@ static struct image compile(const char *flag)
 {
     const char *path = scratch_path("linked.cubin");
     setenv("XDG_CACHE_HOME", scratch_path("cache"), 1);
-    run_tool((const char *[]){"nvdisasm", "--version", NULL});
+    need_program("nvcc");
+    need_program("nvdisasm");
     run_tool((const char *[]){"nvcc", "-arch=sm_90", "-cubin", flag, "-o", path,
                               source_path("tests/isa/sass/linked.cu"), NULL});
     if (strstr(flag, "rdc")) {
