@@ -94,7 +94,7 @@ static bool can_finish(const struct experiment *experiment, struct error *error)
         if (step->kind != STEP_LAUNCH)
             continue;
         struct block_needs needs = {
-            .threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2],
+            .threads = block_threads(launch->block),
             .registers = launch->registers,
             .shared_bytes = launch->kernel->shared_bytes + launch->shared_bytes,
         };

@@ -98,7 +98,7 @@ static void report_launch(const struct launch_result *result)
     job_launch(recorder_launch(&session.recorder, settings, result));
     session.launches++;
     if (!result->timed) /* programs divide by elapsed times */
-        session.outside_ns += settings->gpu_launch_cycles * 1e3 / settings->gpu_clock_mhz;
+        session.outside_ns += nanoseconds_of(settings, settings->gpu_launch_cycles);
 }
 
 static cuda_status run(const struct function *function, struct launch *launch, void *const *values)
@@ -123,8 +123,7 @@ static cuda_status run(const struct function *function, struct launch *launch, v
 static cuda_status check_shape(const struct function *function, const struct launch *launch)
 {
     struct error error;
-    uint64_t threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2];
-    struct block_needs least = {threads, .registers = 1};
+    struct block_needs least = {block_threads(launch->block), .registers = 1};
     if (!launch_fits(&session.job.settings, launch->grid, launch->block, least, &error))
         return refuse_launch(function, &error,
                              cuda_version < CUDA_13 ? cudaErrorInvalidConfiguration

@@ -34,9 +34,8 @@ static bool lay_out(const struct gpu *gpu, const struct launch *launch, struct r
     const struct kernel *kernel = result->kernel;
     struct grid *grid = &run->grid;
     uint64_t dynamic = min_u64(launch->dynamic_shared_bytes, UINT32_MAX);
-    struct block_needs needs = {(uint64_t)launch->block[0] * launch->block[1] * launch->block[2],
-                                result->registers, kernel->shared_bytes + dynamic,
-                                launch->carveout};
+    struct block_needs needs = {block_threads(launch->block), result->registers,
+                                kernel->shared_bytes + dynamic, launch->carveout};
     if (!launch_fits(settings, launch->grid, launch->block, needs, error) ||
         !within_bounds(kernel, launch, needs.threads, error))
         return false;

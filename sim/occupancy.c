@@ -106,6 +106,11 @@ static bool within(uint64_t value, uint64_t most, const char *what, const char *
                      what, value, most, setting);
 }
 
+uint64_t block_threads(const uint32_t block[3])
+{
+    return min_u64((uint64_t)block[0] * block[1], UINT32_MAX) * block[2];
+}
+
 static bool sizes_fit(const struct settings *s, const uint32_t grid[3], const uint32_t block[3],
                       struct error *error)
 {
@@ -113,9 +118,8 @@ static bool sizes_fit(const struct settings *s, const uint32_t grid[3], const ui
         if (!grid[i] || !block[i])
             return error_set(error, ERROR_LAUNCH_SIZE, "the %s's %c size is 0",
                              grid[i] ? "block" : "grid", "xyz"[i]);
-    uint64_t threads = min_u64((uint64_t)block[0] * block[1], UINT32_MAX) * block[2];
     const enum error_kind kind = ERROR_LAUNCH_SIZE;
-    return within(threads, s->limit_block_threads, "the number of threads in a block",
+    return within(block_threads(block), s->limit_block_threads, "the number of threads in a block",
                   "limit.block_threads", kind, error) &&
            within(block[2], s->limit_block_z, "the block's z size", "limit.block_z", kind, error) &&
            within(grid[0], s->limit_grid_x, "the grid's x size", "limit.grid_x", kind, error) &&

@@ -36,6 +36,9 @@ struct occupancy occupancy_of(const struct settings *settings, struct block_need
 /* The least carve-out that holds `bytes`. False if shared.carveouts_kib is malformed. */
 bool carveout_for(const struct settings *settings, uint64_t bytes, uint64_t *carveout);
 
+/* Exact for any block that could launch; a larger one stays too large. */
+uint64_t block_threads(const uint32_t block[3]);
+
 /* Fails with ERROR_LAUNCH_SIZE or ERROR_LAUNCH_RESOURCES, naming the limit. */
 bool launch_fits(const struct settings *settings, const uint32_t grid[3], const uint32_t block[3],
                  struct block_needs needs, struct error *error);

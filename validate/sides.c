@@ -11,7 +11,7 @@ static struct kernel_use use_of(const struct config_launch *launch)
     return (struct kernel_use){
         .name = demangle(launch->kernel->name),
         .source = launch->source,
-        .threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2],
+        .threads = block_threads(launch->block),
         .dynamic_shared_bytes = launch->shared_bytes,
     };
 }
@@ -19,7 +19,7 @@ static struct kernel_use use_of(const struct config_launch *launch)
 static void run_on(const struct config *config, struct device *device, struct outcome *outcome)
 {
     struct error error;
-    uint64_t *addresses = NEW_ARRAY(uint64_t, config->buffers.count + 1);
+    uint64_t *addresses = NEW_ARRAY(uint64_t, config->buffers.count);
     bool ok = config_run(config, device, addresses, &error);
     for (size_t i = 0; ok && i < config->buffers.count; i++) {
         const struct config_buffer *buffer = &config->buffers.items[i];

@@ -11,9 +11,7 @@ enum { MAX_NESTING = 200 };
 
 static struct ptx_number from_double(double value)
 {
-    struct ptx_number number = {NUMBER_F64};
-    memcpy(&number.bits, &value, sizeof value);
-    return number;
+    return (struct ptx_number){NUMBER_F64, f64_bits(value)};
 }
 
 static double to_double(struct ptx_number number)
@@ -72,13 +70,9 @@ uint64_t ptx_number_bits(struct lexer *lexer, struct ptx_number number, bool is_
     if (is_real(number) ? own_bits == bits : !is_float)
         return bits == 1 ? number.bits != 0 : number.bits & low_bits(bits);
     if (is_real(number) && is_float && bits == 64)
-        return from_double(to_double(number)).bits;
-    if (is_real(number) && is_float && bits == 32) {
-        float value = (float)to_double(number);
-        uint32_t word;
-        memcpy(&word, &value, sizeof word);
-        return word;
-    }
+        return f64_bits(to_double(number));
+    if (is_real(number) && is_float && bits == 32)
+        return f32_bits((float)to_double(number));
     return ptx_fail(lexer, is_real(number) ? "this operand cannot be a floating-point number"
                                            : "this operand cannot be an integer: write 1.0 for 1");
 }

@@ -17,8 +17,7 @@ static const struct family {
 } families[] = {
     /* arithmetic.c */
     {"mov",                      ptx_lower_mov},
-    {"add addc sub subc",        ptx_lower_add},
-    {"mad madc",                 ptx_lower_add},
+    {"add addc sub subc mad madc", ptx_lower_add},
     {"cvt",                      ptx_lower_cvt},
     {"min max",                  ptx_lower_min_max},
     {"mad24",                    ptx_lower_mad24},

@@ -46,12 +46,7 @@ static uint64_t next_argument(struct call *call, unsigned size, bool real)
     value = lane_value(call->core,
                        (struct value){at, type_words(type), type_table[type].kind == KIND_SIGNED},
                        call->lane);
-    if (real && type_words(type) == 1) {
-        float single;
-        memcpy(&single, &value, sizeof single);
-        memcpy(&value, &(double){single}, sizeof value);
-    }
-    return value;
+    return real && type_words(type) == 1 ? f64_bits(f32_value(value)) : value;
 }
 
 /* Reads a width or precision, from the format or from an argument. */
@@ -102,10 +97,7 @@ static void convert(struct call *call, const char **format)
         value = kind == 'd' || kind == 'i' ? (uint64_t)((int64_t)value >> spare) : value >> spare;
         text_add(out, own, width, precision, (unsigned long long)value);
     } else if (kind && strchr("aAeEfFgG", kind)) {
-        uint64_t bits = next_argument(call, sizeof(double), true);
-        double value;
-        memcpy(&value, &bits, sizeof value);
-        text_add(out, own, width, precision, value);
+        text_add(out, own, width, precision, f64_value(next_argument(call, sizeof(double), true)));
     } else if (kind == 'c') {
         text_add(out, own, width, precision, (int)next_argument(call, sizeof(int), false));
     } else if (kind == 'p') {

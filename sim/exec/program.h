@@ -88,19 +88,21 @@ struct program {
     uint32_t pool_bytes;
     uint32_t predicate_bytes;
     uint32_t warp_bytes; /* predicates, then registers */
+    bool dropped_known;
 };
 
 /* Temporary predicates, temporaries, then what one instruction needs for its modified operands. */
 enum {
     SCRATCH_TEMPORARIES = 1,
     SCRATCH_OWN = SCRATCH_TEMPORARIES + MAX_TEMPORARIES + 1,
-    SCRATCH_ROWS = SCRATCH_OWN + 2 * (MAX_READS + MAX_DESTINATIONS) + MAX_UNITS,
+    SCRATCH_ROWS = SCRATCH_OWN + 2 * MAX_OPERANDS + MAX_UNITS,
 };
 
 struct program *program_decode(const struct kernel *kernel, enum vector_width width);
 void program_free(struct program *program);
 
-/* These fill in the `asked` and the `dropped` bytes of each transfer. The second is costly. */
+/* These fill in the `asked` and the `dropped` bytes of each transfer. The second is costly, and
+ * works once. */
 void program_find_asked(struct program *program);
 void program_find_dropped(struct program *program);
 

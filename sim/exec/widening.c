@@ -37,8 +37,9 @@ static void note_dropped(void *context, const struct live_point *point)
 void program_find_dropped(struct program *program)
 {
     const struct kernel *kernel = program->kernel;
-    if (kernel->isa == ISA_IR || !kernel->insns.count)
+    if (program->dropped_known || kernel->isa == ISA_IR || !kernel->insns.count)
         return;
+    program->dropped_known = true;
     struct loads loads = {kernel, NEW_ARRAY(uint32_t, kernel->insns.count)};
     struct error too_large;
     liveness_walk(kernel, note_dropped, &loads, &too_large);
