@@ -98,12 +98,13 @@ bool output_open(struct output *output, const char *path, struct error *error)
     /* Through a symbolic link, it is the file that is replaced and not the link. */
     *output = (struct output){.path = realpath(path, NULL) ?: text_copy(path)};
     struct stat old;
+    FILE *standard;
     if (stat(path, &old) != 0)
         output->stream = open_temporary(output);
     else if (!S_ISREG(old.st_mode))
         output->stream = fopen(path, "wbe");
-    else if (stream_into(&old))
-        output->stream = stream_into(&old);
+    else if ((standard = stream_into(&old)))
+        output->stream = standard;
     else if (access(path, W_OK) == 0 && (output->stream = open_temporary(output)))
         fchmod(fileno(output->stream), old.st_mode);
     return output->stream || cannot_write(output, error);

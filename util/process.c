@@ -25,8 +25,7 @@ static bool run(const char *const argv[], const char *out, const char *err, stru
         return error_set(error, ERROR_SYSTEM, "cannot run %s: %s", argv[0], strerror(problem));
 
     int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
+    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
         return true;
     char *complaint = file_read(err, SIZE_MAX, NULL, error);

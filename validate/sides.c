@@ -159,7 +159,7 @@ void run_natively(const struct config *config, const struct cubins *cubins, stru
         .native = native,
         .cubins = cubins,
         .outcome = outcome,
-        .modules = NEW_ARRAY(struct card_module, config->sources.count + 1),
+        .modules = NEW_ARRAY(struct card_module, config->sources.count),
     };
     run_on(config, &card.device, outcome);
     struct error ignored; /* only a device that has failed already refuses these */

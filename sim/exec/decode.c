@@ -56,27 +56,7 @@ static struct step new_step(struct decoder *decoder, struct operation operation)
 
 static void add_step(struct decoder *decoder, struct step step)
 {
-    if (!step.op.run)
-        step.op.run = row_handler_for(&step.op, decoder->width);
     *LIST_ADD(decoder->program->steps) = step;
-}
-
-static void add_simple(struct decoder *decoder, enum op op, enum type type, place to, place a,
-                       place b)
-{
-    struct step step = new_step(decoder, (struct operation){.op = op, .type = type});
-    step.op.destinations = 1;
-    step.op.sources = source_letter(op, 1) ? 2 : 1;
-    step.op.dst[0] = to;
-    step.op.src[0] = a;
-    step.op.src[1] = b;
-    /* A uniform instruction reads every lane of its sources, active or not. */
-    if (decoder->kernel->insns.items[decoder->insn].whole_warp) {
-        step.unguarded = row_handler_for(&step.op, decoder->width);
-        step.guard = pool_place(decoder, operand_immediate(TYPE_PRED, 1));
-        step.op.run = run_uniform;
-    }
-    add_step(decoder, step);
 }
 
 static place plain_place(struct decoder *decoder, const struct operand *operand)
@@ -104,6 +84,40 @@ static place plain_place(struct decoder *decoder, const struct operand *operand)
         return pool_place(decoder, *operand);
     default: return pool_place(decoder, *operand);
     }
+}
+
+static void add_guarded(struct decoder *decoder, const struct insn *insn, struct step step)
+{
+    if (!step.op.run)
+        step.op.run = row_handler_for(&step.op, decoder->width);
+    bool guarded = insn->guard.kind != OPERAND_NONE;
+    if (guarded || insn->whole_warp || step.has_members) {
+        struct operand always = operand_immediate(TYPE_PRED, 1);
+        step.guard = plain_place(decoder, guarded ? &insn->guard : &always);
+        step.guard_inverted = guarded && insn->guard.invert != insn->guard.negate;
+        step.whole_warp = insn->whole_warp;
+        step.unguarded = step.op.run;
+        step.op.run = step.has_members  ? run_by_members
+                      : step.whole_warp ? run_uniform
+                                        : run_guarded;
+    }
+    decoder->gathers |= step.has_members;
+    decoder->pure &= !step.has_members;
+    add_step(decoder, step);
+}
+
+static void add_simple(struct decoder *decoder, enum op op, enum type type, place to, place a,
+                       place b)
+{
+    struct step step = new_step(decoder, (struct operation){.op = op, .type = type});
+    step.op.destinations = 1;
+    step.op.sources = source_letter(op, 1) ? 2 : 1;
+    step.op.dst[0] = to;
+    step.op.src[0] = a;
+    step.op.src[1] = b;
+    /* A uniform instruction reads every lane of its sources, active or not. */
+    struct insn unguarded = {.whole_warp = decoder->kernel->insns.items[decoder->insn].whole_warp};
+    add_guarded(decoder, &unguarded, step);
 }
 
 /* Modifiers become steps of their own, so that no handler has to look for them. */
@@ -188,26 +202,6 @@ static struct step with_operands(struct decoder *decoder, const struct insn *ins
         }
     }
     return step;
-}
-
-static void add_guarded(struct decoder *decoder, const struct insn *insn, struct step step)
-{
-    if (!step.op.run)
-        step.op.run = row_handler_for(&step.op, decoder->width);
-    bool guarded = insn->guard.kind != OPERAND_NONE;
-    if (guarded || insn->whole_warp || step.has_members) {
-        struct operand always = operand_immediate(TYPE_PRED, 1);
-        step.guard = plain_place(decoder, guarded ? &insn->guard : &always);
-        step.guard_inverted = guarded && insn->guard.invert != insn->guard.negate;
-        step.whole_warp = insn->whole_warp;
-        step.unguarded = step.op.run;
-        step.op.run = step.has_members  ? run_by_members
-                      : step.whole_warp ? run_uniform
-                                        : run_guarded;
-    }
-    decoder->gathers |= step.has_members;
-    decoder->pure &= !step.has_members;
-    add_step(decoder, step);
 }
 
 static struct transfer address_of(struct decoder *decoder, const struct address *address)

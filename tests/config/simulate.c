@@ -38,7 +38,7 @@ void simulate(const char *path, const char *const *params, struct run_options op
     options.jobs = 1;
     assert_ok(simulator_open(&simulator, &settings, &options, &error), error);
     simulator.launched = keep_output;
-    addresses = NEW_ARRAY(uint64_t, config->buffers.count + 1);
+    addresses = NEW_ARRAY(uint64_t, config->buffers.count);
     assert_ok(config_run(config, &simulator.device, addresses, &error), error);
 }
 
