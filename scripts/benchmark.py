@@ -6,6 +6,7 @@ Rates are warp instructions over the CPU seconds of the whole process, its host 
 
 import argparse
 import json
+import math
 import os
 import re
 import subprocess
@@ -19,6 +20,7 @@ from typing import NamedTuple
 
 from corpus import CORPUS, ROOT, Json, Run, build, records, simulate
 
+SPEED = CORPUS / "speed"
 PROGRAMS = records(CORPUS, "h100")
 WORK = {
     name: sum(launch["warp_instructions"] for launch in program["launches"])
@@ -26,6 +28,7 @@ WORK = {
 }
 LEAST_WORK = 1_000_000  # with less, a program's rate is that of its start-up
 PARTS = ["timed", "functional", "threads", "widths", "scaling", "sampling", "growth"]
+CORPUS_PARTS = set(PARTS[:4])
 LOOPS = {"solver": 1000, "training": 1000, "repeat": 200}  # and their steps
 SMALL_GPU = ["--set", "sm.count=8", "--set", "l2.bytes=5MiB"]  # so that full runs take seconds
 
@@ -46,11 +49,12 @@ def speed_limit() -> dict[str, float]:
     return {mode: float(rate) * 1e6 for mode, rate in re.findall(r"(\w+) ([\d.]+) M", text)}
 
 
-def run_all(warpsim: Warpsim, names: list[str], *options: str) -> dict[str, Run]:
+def run_all(
+    warpsim: Warpsim, names: list[str], *options: str, preload: Path | None = None
+) -> dict[str, Run]:
+    chosen = ["--isa", warpsim.isa, *options]
     return {
-        name: simulate(
-            warpsim.path, CORPUS / f"{name}.cu", PROGRAMS[name], ["--isa", warpsim.isa, *options]
-        )
+        name: simulate(warpsim.path, CORPUS / f"{name}.cu", PROGRAMS[name], chosen, preload=preload)
         for name in names
     }
 
@@ -91,14 +95,30 @@ def against_limit(warpsim: Warpsim, names: list[str], mode: str) -> dict[str, Ru
     return runs
 
 
-def threads(warpsim: Warpsim, alone: dict[str, Run], jobs: int) -> None:
-    runs = run_all(warpsim, list(alone), "--jobs", str(jobs))
-    speed_up = sum(run.wall_seconds for run in alone.values()) / sum(
-        run.wall_seconds for run in runs.values()
+def long_launches(warpsim: Warpsim, names: list[str], jobs: int) -> tuple[list[object], float]:
+    """The counts, and the wall seconds of the launches of LEAST_WORK or more."""
+    with tempfile.TemporaryDirectory() as folder:
+        stopwatch = Path(folder) / "stopwatch.so"
+        flags = ["-D_GNU_SOURCE", "-shared", "-fPIC", "-I", ROOT, "-I", ROOT / "include"]
+        subprocess.run(["cc", *flags, SPEED / "stopwatch.c", "-o", stopwatch], check=True)
+        runs = run_all(warpsim, names, "--jobs", str(jobs), preload=stopwatch)
+    return counts(runs), sum(
+        float(seconds)
+        for run in runs.values()
+        for launch, seconds in zip(
+            run.launches, re.findall(r"^stopwatch (.*)", run.errors, re.MULTILINE), strict=True
+        )
+        if launch["warp_instructions"] >= LEAST_WORK
     )
-    if counts(runs) != counts(alone):
-        raise SystemExit(f"{jobs} threads changed a count")
-    print(f"{jobs} threads: {speed_up:.2f} times as fast as one, with the same counts")
+
+
+def threads(warpsim: Warpsim, names: list[str], jobs: list[int]) -> None:
+    expected, alone = long_launches(warpsim, names, 1)
+    for count in jobs:
+        found, seconds = long_launches(warpsim, names, count)
+        if found != expected:
+            raise SystemExit(f"{count} threads changed a count")
+        print(f"{count} threads: {alone / seconds:.2f} times as fast as one, with the same counts")
 
 
 def widths(warpsim: Warpsim, widest: dict[str, Run]) -> None:
@@ -150,7 +170,7 @@ def scaling(warpsim: Path) -> None:
 
 def run_loop(warpsim: Path, loop: str, *options: str) -> tuple[float, bytes, Json]:
     """CPU seconds, the program's output, and the report's total."""
-    program = [str(build(CORPUS / "speed" / "loops.cu")), loop, str(LOOPS[loop])]
+    program = [str(build(SPEED / "loops.cu")), loop, str(LOOPS[loop])]
     with tempfile.NamedTemporaryFile("r") as report:
         command = [str(warpsim), "exec", "--jobs", "1", *SMALL_GPU, "--json", report.name]
         before = sum(os.times()[2:4])
@@ -194,7 +214,7 @@ def write_sweep(folder: Path) -> Path:
 
 
 def growth(warpsim: Path) -> None:
-    program = build(CORPUS / "speed" / "growth.cu")
+    program = build(SPEED / "growth.cu")
 
     def run(what: str, *options: str) -> Callable[[int], tuple[float, float]]:
         return lambda size: cost(warpsim, "exec", "-j1", *options, "--", program, what, str(size))
@@ -218,6 +238,26 @@ def growth(warpsim: Path) -> None:
         )
 
 
+def transformer(warpsim: Path) -> None:
+    """Not among the default parts, since it takes minutes. $PYTHON must have PyTorch."""
+
+    def steps(*command: str | Path) -> list[list[float]]:
+        text = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+        return [list(map(float, line.split())) for line in text.splitlines()]
+
+    script: list[str | Path] = [os.environ.get("PYTHON", "python3"), "-B", SPEED / "transformer.py"]
+    native = steps(*script, "cpu", "4")
+    simulated = steps(warpsim, "exec", "--", *script, "cuda", "2")
+    for (loss, _), (expected, _) in zip(simulated, native):
+        if not math.isclose(loss, expected, rel_tol=1e-3):
+            raise SystemExit(f"the transformer's loss is {loss}, and {expected} on the CPU")
+    fastest = min(seconds for _, seconds in native)
+    print(
+        f"a transformer's training step: {simulated[1][1] / fastest:.1f} times as long as PyTorch's "
+        f"{fastest:.2f} s on the CPU; the first, which reads the kernels, {simulated[0][1] / fastest:.1f} times"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warpsim", type=Path, nargs="?", default=ROOT / "build" / "warpsim")
@@ -225,31 +265,36 @@ def main() -> None:
         "--only", type=lambda text: text.split(","), default=list(PROGRAMS), metavar="PROGRAM,..."
     )
     parser.add_argument(
-        "--parts", type=lambda text: text.split(","), default=PARTS, metavar=",".join(PARTS)
+        "--parts",
+        type=lambda text: text.split(","),
+        default=PARTS,
+        metavar=",".join([*PARTS, "transformer"]),
     )
     parser.add_argument("--jobs", type=lambda text: text.split(","), default=["2"], metavar="N,...")
     parser.add_argument("--isa", choices=["sass", "ptx"], default="sass")
     args = parser.parse_args()
     warpsim = Warpsim(args.warpsim, args.isa)
-    names = args.only if set(args.parts) - {"scaling", "sampling", "growth"} else []
+    names = args.only if set(args.parts) & CORPUS_PARTS else []
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         # This compiles each program and caches its disassembly.
         list(pool.map(lambda name: build(CORPUS / f"{name}.cu"), names))
         list(pool.map(lambda name: run_all(warpsim, [name], "--functional", "--jobs", "1"), names))
     if "functional" in args.parts:
         against_limit(warpsim, args.only, "functional")
-    if {"timed", "threads", "widths"} & set(args.parts):
+    if {"timed", "widths"} & set(args.parts):
         alone = against_limit(warpsim, args.only, "timed")
-        for jobs in args.jobs if "threads" in args.parts else []:
-            threads(warpsim, alone, int(jobs))
         if "widths" in args.parts:
             widths(warpsim, alone)
+    if "threads" in args.parts:
+        threads(warpsim, args.only, list(map(int, args.jobs)))
     if "scaling" in args.parts:
         scaling(args.warpsim)
     if "sampling" in args.parts:
         sampling(args.warpsim)
     if "growth" in args.parts:
         growth(args.warpsim)
+    if "transformer" in args.parts:
+        transformer(args.warpsim)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -86,29 +85,33 @@ def same_line(got: str, want: str) -> bool:
 class Run:
     launches: list[Json]
     cpu_seconds: float
-    wall_seconds: float
     peak_bytes: int
+    errors: str
 
 
 def simulate(
-    warpsim: Path, source: Path, record: Json, options: list[str], arch: str = RECORDED_ARCH
+    warpsim: Path,
+    source: Path,
+    record: Json,
+    options: list[str],
+    arch: str = RECORDED_ARCH,
+    preload: Path | None = None,
 ) -> Run:
     """Runs a program with cold caches, and checks its output against the card's."""
-    program = command_for(source, arch)
+    program = (["env", f"LD_PRELOAD={preload}"] if preload else []) + command_for(source, arch)
     with tempfile.TemporaryDirectory() as folder:
         report, out, err = (Path(folder) / name for name in ("report.json", "out", "err"))
         command = [warpsim.resolve(), "exec", "--cold", *options, "--json", report]
-        start = time.monotonic()
         with out.open("w") as stdout, err.open("w") as stderr:
             child = subprocess.Popen(
                 [*map(str, command), "--", *program], stdout=stdout, stderr=stderr
             )
             _, child.returncode, usage = os.wait4(child.pid, 0)
-        wall = time.monotonic() - start
         if child.returncode:
             raise SystemExit(f"{source.stem}: {err.read_text()}")
         lines = out.read_text().splitlines()
         if len(lines) != len(record["output"]) or not all(map(same_line, lines, record["output"])):
             raise SystemExit(f"{source.stem}: its output is not the card's")
         launches = json.loads(report.read_text())["launches"]
-    return Run(launches, usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss * 1024)
+        errors = err.read_text()
+    return Run(launches, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, errors)
