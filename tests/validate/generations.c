@@ -17,10 +17,10 @@ static struct compiled_for gpu_of(const struct config *config, const void *gpu)
     return (struct compiled_for){((const struct settings *)gpu)->gpu_compute_capability};
 }
 
-static struct outcome simulate(const char *path, const struct settings *gpu, enum isa_choice isa)
+static struct outcome simulate(const char *path, const struct settings *gpu)
 {
     struct error error;
-    struct config_options options = {isa, .gpu_of = gpu_of, .context = gpu};
+    struct config_options options = {CHOOSE_SASS, .gpu_of = gpu_of, .context = gpu};
     struct config *config = config_read(path, options, &error);
     assert_ok(config, error);
     const char *note = config->sources.items[0].module->note;
@@ -52,27 +52,22 @@ static void compare(const struct outcome *found, const struct outcome *expected,
     }
 }
 
-/* Every config in the scratch folder is held against the record or, past its end, against the IR.
- */
+/* Every config in the scratch folder is held against the record. */
 static void assert_all_agree(const struct settings *gpu, const char *record_path)
 {
     struct error error, wrong = {0};
     struct record record = {0};
-    assert_ok(!record_path || record_read(source_path(record_path), &record, &error), error);
+    assert_ok(record_read(source_path(record_path), &record, &error), error);
     glob_t configs;
     ck_assert_int_eq(glob(scratch_path("*.yaml"), 0, NULL, &configs), 0);
     for (char **path = configs.gl_pathv; *path; path++) {
-        struct outcome found = simulate(*path, gpu, CHOOSE_SASS), from_ir = {0};
-        bool is_recorded = (size_t)(path - configs.gl_pathv) < record.outcomes.count;
-        const struct outcome *expected = is_recorded ? NULL : &from_ir;
-        if (!is_recorded)
-            from_ir = simulate(*path, gpu, CHOOSE_DEFAULT);
+        struct outcome found = simulate(*path, gpu);
+        const struct outcome *expected = NULL;
         EACH_ITEM (recorded, record.outcomes)
             expected = strcmp(recorded->name, basename(*path)) == 0 ? recorded : expected;
         ck_assert_ptr_nonnull(expected);
         compare(&found, expected, &wrong);
         outcome_free(&found);
-        outcome_free(&from_ir);
     }
     globfree(&configs);
     record_free(&record);
@@ -98,7 +93,7 @@ START_TEST(the_opcode_sweep_agrees_with_the_record)
 }
 END_TEST
 
-/* Turing lacks some of their instructions, so its kernels are not those of the record. */
+/* Turing lacks some of their instructions, so it has other kernels, which the H100 has run too. */
 START_TEST(random_kernels_agree_with_the_record)
 {
     struct settings gpu = load(gpus[_i]);
@@ -107,7 +102,8 @@ START_TEST(random_kernels_agree_with_the_record)
     unsigned capability = gpu.gpu_compute_capability;
     assert_ok(generate_random(scratch_path("."), strtoul(count, NULL, 10), 1, capability, &error),
               error);
-    assert_all_agree(&gpu, capability >= 80 ? "validate/records/h100-random.json" : NULL);
+    assert_all_agree(&gpu, capability >= 80 ? "validate/records/h100-random.json"
+                                            : "validate/records/h100-random-turing.json");
 }
 END_TEST
 

@@ -7,7 +7,7 @@
 #include "validate/generate/random.h"
 #include "validate/record.h"
 
-enum { RECORDED_RANDOM_KERNELS = 200, ONE_FILE_OF_KERNELS = 20 };
+enum { REPLAYED_RANDOM_KERNELS = 200, ONE_FILE_OF_KERNELS = 20 };
 
 #define EXAMPLES source_path("configs/examples/*.yaml")
 #define H100 source_path("validate/records/h100.json")
@@ -32,7 +32,7 @@ START_TEST(random_kernels_agree)
 {
     struct error error;
     assert_ok(
-        generate_random(scratch_path(""), RECORDED_RANDOM_KERNELS, 1, SIMULATED_CAPABILITY, &error),
+        generate_random(scratch_path(""), REPLAYED_RANDOM_KERNELS, 1, SIMULATED_CAPABILITY, &error),
         error);
     assert_run(VALIDATE_ALL(scratch_path("*.yaml"), "--replay", H100_RANDOM), 0, "kernels: 200,");
 }
