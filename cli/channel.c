@@ -8,10 +8,11 @@
 #include <unistd.h>
 
 #include "driver/job.h"
+#include "report/record_line.h"
 #include "sim/policy/policies.h"
 #include "util/file.h"
 
-static bool put_text(char place[PATH_MAX], const char *text, struct error *error)
+static bool copy_text(char place[PATH_MAX], const char *text, struct error *error)
 {
     return !text || snprintf(place, PATH_MAX, "%s", text) < PATH_MAX ||
            error_set(error, ERROR_INPUT, "'%.40s...' is longer than %d bytes", text, PATH_MAX - 1);
@@ -28,11 +29,11 @@ static bool describe_job(struct job *job, const struct simulation *simulation, s
     for (enum policy_role role = 0; role < POLICY_ROLES; role++) {
         const struct warpsim_policy *policy = simulation->options.policies[role] ?: &policy_card;
         job->run.policies[role] = NULL;
-        if (!put_text(job->policies[role], policy_file(policy) ?: policy->name, error))
+        if (!copy_text(job->policies[role], policy_file(policy) ?: policy->name, error))
             return false;
     }
-    return put_text(job->launches, simulation->timed.launches, error) &&
-           put_text(job->kernel, simulation->timed.kernel, error);
+    return copy_text(job->launches, simulation->timed.launches, error) &&
+           copy_text(job->kernel, simulation->timed.kernel, error);
 }
 
 static void take_note(struct channel *channel, json_t *note)
@@ -43,7 +44,7 @@ static void take_note(struct channel *channel, json_t *note)
     json_array_append(channel->notes, note);
 }
 
-static struct recording *recording_of(struct channel *channel, json_int_t process)
+static struct recording *recording_of(struct channel *channel, uint32_t process)
 {
     for (size_t i = channel->processes.count; i--;)
         if (channel->processes.items[i].process == process)
@@ -53,22 +54,27 @@ static struct recording *recording_of(struct channel *channel, json_int_t proces
     return &fresh->recording;
 }
 
+static void take_message(struct channel *channel, json_t *message)
+{
+    if (json_object_get(message, JOB_NOTE))
+        take_note(channel, json_object_get(message, JOB_NOTE));
+    if (json_object_get(message, JOB_KIND))
+        json_array_append(channel->errors, message);
+    if (json_object_get(message, JOB_HEARD))
+        json_object_set_new(json_array_get(channel->errors, json_array_size(channel->errors) - 1),
+                            JOB_HEARD, json_true());
+    channel->polls |= json_object_get(message, JOB_POLLS) != NULL;
+    json_decref(message);
+}
+
 /* A line that a kill cut short is passed over. */
 static void take_line(struct channel *channel, const char *line, size_t length)
 {
-    json_t *record = json_loadb(line, length, 0, NULL);
-    json_t *process = json_object_get(record, JOB_PROCESS);
-    if (process)
-        recording_add(recording_of(channel, json_integer_value(process)), record);
-    if (json_object_get(record, JOB_NOTE))
-        take_note(channel, json_object_get(record, JOB_NOTE));
-    if (json_object_get(record, JOB_KIND))
-        json_array_append(channel->errors, record);
-    if (json_object_get(record, JOB_HEARD))
-        json_object_set_new(json_array_get(channel->errors, json_array_size(channel->errors) - 1),
-                            JOB_HEARD, json_true());
-    channel->polls |= json_object_get(record, JOB_POLLS) != NULL;
-    json_decref(record);
+    struct work_record record;
+    if (*line == '{')
+        take_message(channel, json_loadb(line, length, 0, NULL));
+    else if (record_line_read(line, length, &record))
+        recording_add(recording_of(channel, record.numbers.process), record);
 }
 
 /* Not through stdio: a stream is locked while it waits, and fflush(NULL) would wait with it. */
@@ -76,18 +82,18 @@ static void *read_lines(void *context)
 {
     enum { CHUNK = 1 << 16 };
     struct channel *channel = context;
-    LIST(char) line = {0};
+    struct text line = {0};
     char chunk[CHUNK];
     for (ssize_t size; (size = read(channel->reading_end, chunk, CHUNK)) > 0;) {
-        for (const char *at = chunk; at < chunk + size; at++) {
-            *LIST_ADD(line) = *at;
-            if (*at == '\n') {
-                take_line(channel, line.items, line.count);
-                line.count = 0;
-            }
+        const char *at = chunk, *end = chunk + size;
+        for (const char *line_end; (line_end = memchr(at, '\n', end - at)); at = line_end + 1) {
+            text_append(&line, at, line_end - at);
+            take_line(channel, line.bytes, line.length);
+            line.length = 0;
         }
+        text_append(&line, at, end - at);
     }
-    free(line.items);
+    free(line.bytes);
     return NULL;
 }
 
@@ -161,7 +167,7 @@ json_t *channel_close(struct channel *channel)
         channel->processes.count ? &channel->processes.items->recording : &none;
     for (size_t i = 1; i < channel->processes.count; i++)
         recording_append(first, &channel->processes.items[i].recording);
-    json_t *lists = recording_finish(first);
+    json_t *work = recording_finish(first);
     free(channel->processes.items);
-    return lists;
+    return work;
 }

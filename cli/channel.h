@@ -7,7 +7,7 @@
 #include "report/recording.h"
 
 struct process_recording {
-    json_int_t process;
+    uint32_t process;
     struct recording recording;
 };
 
@@ -26,6 +26,6 @@ struct channel {
 bool channel_open(struct channel *channel, const struct simulation *simulation, bool shows_progress,
                   struct error *error);
 
-/* Once the program has ended. Returns the lists of its work, with one process's after another's.
- * The caller takes `notes` and `errors` too. */
+/* Once the program has ended. Returns its work, as recording_finish does, with one process's
+ * after another's. The caller takes `notes` and `errors` too. */
 json_t *channel_close(struct channel *channel);

@@ -37,15 +37,15 @@ static struct verdict print_errors(const json_t *errors)
     return verdict;
 }
 
-/* Takes the reference to `lists`. */
+/* Takes the reference to `work`. */
 static int conclude(const struct simulation *simulation, struct program program,
-                    const struct channel *channel, json_t *lists, int wait_status, json_t **report)
+                    const struct channel *channel, json_t *work, int wait_status, json_t **report)
 {
     const char *name = program.words[0];
     EACH_ENTRY (note, channel->notes)
         fprintf(stderr, "warpsim: %s\n", json_string_value(note));
     struct verdict verdict = print_errors(channel->errors);
-    *report = simulation_report(simulation, name, lists);
+    *report = simulation_report(simulation, name, work);
     if (channel->polls)
         report_add_caveat(*report, POLLS);
     if (WIFSIGNALED(wait_status))
@@ -72,11 +72,11 @@ int program_simulate(const struct simulation *simulation, struct program program
         return fail(&error);
     int wait_status;
     bool ran = program_run(program, channel.job_path, &wait_status, &error);
-    json_t *lists = channel_close(&channel);
+    json_t *work = channel_close(&channel);
     int status =
-        ran ? conclude(simulation, program, &channel, json_incref(lists), wait_status, report)
+        ran ? conclude(simulation, program, &channel, json_incref(work), wait_status, report)
             : fail(&error);
-    json_decref(lists);
+    json_decref(work);
     json_decref(channel.notes);
     json_decref(channel.errors);
     return status;

@@ -27,9 +27,8 @@ static void on_ended(void *context, const struct ended_launch *launch)
     const struct launch_result *result = outcome->result;
     if (outcome->completed) {
         struct placement placement = {launch->stream, outcome->start_ns, outcome->end_ns};
-        json_t *record = record_launch(&experiment->recorder, launch->number, placement, result);
-        recording_add(&experiment->recording, record);
-        json_decref(record);
+        recording_add(&experiment->recording,
+                      record_launch(&experiment->recorder, launch->number, placement, result));
     }
     if (!experiment->output || !result || !result->output.count)
         return;
@@ -126,10 +125,10 @@ static bool run_and_finish(struct experiment *experiment, struct error *error)
 }
 
 static json_t *make_report(const struct experiment *experiment, const struct simulation *simulation,
-                           json_t *lists, const struct error *fault)
+                           json_t *work, const struct error *fault)
 {
     const struct config *config = experiment->config;
-    json_t *report = simulation_report(simulation, config->path, json_incref(lists));
+    json_t *report = simulation_report(simulation, config->path, json_incref(work));
     json_t *params = json_object();
     EACH_ITEM (param, config->params)
         json_object_set_new(params, param->name, json_text(param->value));
@@ -167,14 +166,14 @@ int config_simulate(const struct config *config, const struct simulation *simula
     int status = !finished                               ? fail(&error)
                  : json_object_size(experiment.failures) ? EXIT_FAILED
                                                          : EXIT_OK;
-    json_t *lists = recording_finish(&experiment.recording);
+    json_t *work = recording_finish(&experiment.recording);
     *report = status == EXIT_USAGE
                   ? NULL
-                  : make_report(&experiment, simulation, lists, finished ? NULL : &error);
+                  : make_report(&experiment, simulation, work, finished ? NULL : &error);
     if (*report && experiment.printed)
         fputc('\n', output);
     simulator_close(simulator);
-    json_decref(lists);
+    json_decref(work);
     json_decref(experiment.failures);
     recorder_free(&experiment.recorder);
     return status;

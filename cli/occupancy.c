@@ -6,6 +6,7 @@
 
 #include "cli/outputs.h"
 #include "isa/host_file.h"
+#include "report/launch.h"
 #include "report/table.h"
 #include "util/bits.h"
 

@@ -245,7 +245,7 @@ static void add_policies(json_t *report, const struct run_options *options)
     }
 }
 
-json_t *simulation_report(const struct simulation *simulation, const char *workload, json_t *lists)
+json_t *simulation_report(const struct simulation *simulation, const char *workload, json_t *work)
 {
     const struct run_options *options = &simulation->options;
     json_t *reproduce = json_pack("{sb sb sb}", "functional", options->functional, "cold",
@@ -267,7 +267,7 @@ json_t *simulation_report(const struct simulation *simulation, const char *workl
     if (simulation->waits_for_profiler)
         json_object_set_new(reproduce, "profile_from_start", json_false());
     json_t *report =
-        report_create(workload, &simulation->settings, options->policy->name, reproduce, lists);
+        report_create(workload, &simulation->settings, options->policy->name, reproduce, work);
     add_policies(report, options);
     return report;
 }

@@ -49,8 +49,8 @@ bool simulation_from(const struct arguments *arguments, const struct config *con
                      const char *gpu, const char *scheduler, struct simulation *simulation,
                      struct error *error);
 
-/* Takes the reference to `lists`, from recording_finish. `workload` names the config or program. */
-json_t *simulation_report(const struct simulation *simulation, const char *workload, json_t *lists);
+/* Takes the reference to `work`, from recording_finish. `workload` names the config or program. */
+json_t *simulation_report(const struct simulation *simulation, const char *workload, json_t *work);
 
 /* Refuses --launches and --kernel if they chose none of these reports' launches. */
 bool selection_matched(const struct arguments *arguments, const json_t *reports,

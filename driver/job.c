@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "report/record_line.h"
 #include "util/bits.h"
 #include "util/file.h"
 #include "util/process.h"
@@ -59,40 +60,57 @@ void job_read(struct job *job)
 }
 
 /* The pipe is opened each time because the program may close descriptors that it does not know. The
- * lock keeps processes from mixing their lines, and a line break comes first in case one of them
- * was killed in the middle of its own. */
-static void append(json_t *record)
+ * lock keeps processes from mixing their lines. */
+static void send_line(struct text *line)
 {
     int file = open(the_job()->journal, O_WRONLY | O_CLOEXEC);
     struct stat facts;
     if (file < 0 || fstat(file, &facts) != 0 || facts.st_ino != the_job()->journal_inode)
         give_up("the run has ended", "its journal is closed");
-    char *json = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    char *line = text_format("\n%s\n", json);
+    text_append(line, "\n", 1);
     TEMP_FAILURE_RETRY(flock(file, LOCK_EX));
-    for (size_t sent = 0, size = strlen(line); sent < size;) {
-        ssize_t part = TEMP_FAILURE_RETRY(write(file, line + sent, size - sent));
+    for (size_t sent = 0; sent < line->length;) {
+        ssize_t part = TEMP_FAILURE_RETRY(write(file, line->bytes + sent, line->length - sent));
         if (part < 0)
             give_up("cannot write the journal", strerror(errno));
         sent += part;
     }
     flock(file, LOCK_UN); /* a fork in another thread may have copied the descriptor */
     close(file);
-    free(line);
-    free(json);
-    json_decref(record);
+    free(line->bytes);
+}
+
+/* A line break comes first, in case another process was killed in the middle of its line. */
+static struct text begin_line(void)
+{
+    struct text line = {0};
+    text_append(&line, "\n", 1);
+    return line;
+}
+
+static void append(json_t *message)
+{
+    struct text line = begin_line();
+    char *text = json_line(message);
+    text_append(&line, text, strlen(text));
+    send_line(&line);
+    free(text);
+    json_decref(message);
 }
 
 /* Each process has a GPU and a clock of its own. A process number would not tell them apart, since
  * it lasts through an exec. */
-static void append_work(json_t *record)
+static void append_work(struct work_record record)
 {
     static uint32_t process;
     while (!process)
         if (getrandom(&process, sizeof process, 0) < 0 && errno != EINTR)
             give_up("getrandom", strerror(errno));
-    json_set_count(record, JOB_PROCESS, process);
-    append(record);
+    record.numbers.process = process;
+    struct text line = begin_line();
+    record_line_add(&line, &record);
+    send_line(&line);
+    work_record_free(&record);
 }
 
 void job_launch(uint64_t number, struct placement placement, const struct launch_result *result)

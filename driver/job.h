@@ -1,5 +1,5 @@
 /* How `warpsim exec` and the libraries under a program talk. The job goes in, through a file in
- * memory that the environment names. The journal comes back through a pipe, as lines of JSON that
+ * memory that the environment names. The journal comes back through a pipe, as lines that
  * each process writes as it goes, so a crash loses nothing. Neither needs a disk, or outlasts the
  * run. */
 #pragma once
@@ -9,14 +9,13 @@
 
 #include "driver/api.h"
 #include "isa/source.h"
-#include "report/recording.h"
+#include "report/record.h"
 #include "sim/device/gpu.h"
 
 #define JOB_VARIABLE "WARPSIM_JOB"
 
-/* A line is a record of work, with the JOB_PROCESS that it ran in, or else an object with one of
- * the other keys. A fault or a stop comes with the error's JOB_KIND. */
-#define JOB_PROCESS "process"
+/* A line is a record of work (see report/record_line.h), or else a JSON object with one of these
+ * keys. A fault or a stop comes with the error's JOB_KIND. */
 #define JOB_POLLS "polls"
 #define JOB_HEARD "heard" /* the program has read the latest fault as a launch's own error */
 #define JOB_NOTE "note"
@@ -47,7 +46,7 @@ void job_read(struct job *job);
 /* Appends ", WORDS FILE+OFFSET (LINE),", with the source line if addr2line knows it. */
 void job_append_place(struct error *error, const char *words, const void *code);
 
-/* Work that has ended; see report/recording.h. */
+/* Work that has ended; see report/record.h. */
 void job_launch(uint64_t number, struct placement placement, const struct launch_result *result);
 void job_copy(struct placement placement, uint64_t bytes, enum memory_place from,
               enum memory_place to);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/report.h"
+#include "report/launch.h"
 #include "sim/launch/arguments.h"
 
 static void forget_launch(struct warpsim_gpu *gpu)

@@ -26,15 +26,16 @@ static json_t *finding_to_json(const struct kernel *kernel, const struct finding
                      finding->is_estimate, "evidence", finding->evidence, "fix", finding->fix);
 }
 
-void findings_to_json(json_t *launch, const struct launch_result *result)
+void put_findings(struct text *launch, const struct launch_result *result)
 {
     if (!result->wants_advice)
         return;
     json_t *findings = json_array();
     EACH_ITEM (finding, result->findings)
         json_array_append_new(findings, finding_to_json(result->kernel, finding));
-    json_object_set_new(launch, "findings", findings);
-    json_object_set_new(launch, "examined", json_boolean(result->is_advised));
+    put_json(launch, "findings", findings);
+    put_flag(launch, "examined", result->is_advised);
+    json_decref(findings);
 }
 
 json_t *advised_launches(const json_t *report)

@@ -10,7 +10,7 @@ static const char *const figure_keys[] = {
     "dram_write_bytes",
 };
 
-static void put_text(FILE *out, const char *text)
+static void print_cell(FILE *out, const char *text)
 {
     csv_cell(out, text, ',');
 }
@@ -39,11 +39,11 @@ static json_t *counter_names(const json_t *comparison)
 static void put_row(FILE *out, json_t *counters, const char *kind, const json_t *entry,
                     const json_t *figures, const json_t *speedup)
 {
-    put_text(out, kind);
-    put_text(out, json_text_at(entry, "workload"));
-    put_text(out, json_text_at(figures, "kernel"));
-    put_text(out, json_text_at(entry, "gpu"));
-    put_text(out, json_text_at(entry, "scheduler"));
+    print_cell(out, kind);
+    print_cell(out, json_text_at(entry, "workload"));
+    print_cell(out, json_text_at(figures, "kernel"));
+    print_cell(out, json_text_at(entry, "gpu"));
+    print_cell(out, json_text_at(entry, "scheduler"));
     csv_varied_values(out, entry);
     put_number(out, speedup, ',');
     for (size_t i = 0; i < COUNT_OF(figure_keys); i++)
@@ -70,18 +70,18 @@ static void put_headings(FILE *out, json_t *counters, const json_t *comparison)
 {
     fputs("row,workload,kernel,gpu,scheduler,", out);
     csv_varied_headings(out, comparison);
-    put_text(out, "speedup");
+    print_cell(out, "speedup");
     for (size_t i = 0; i < COUNT_OF(figure_keys); i++)
-        put_text(out, figure_keys[i]);
+        print_cell(out, figure_keys[i]);
     for (int i = 0; i < STALL_COUNT; i++)
         fprintf(out, "stall_%s,", stall_table[i].name);
     for (size_t i = 0; i < COUNT_OF(later_keys); i++)
-        put_text(out, later_keys[i]);
+        print_cell(out, later_keys[i]);
     const char *name;
     json_t *unused;
     json_object_foreach (counters, name, unused) {
         char *heading = text_format("counter.%s", name);
-        put_text(out, heading);
+        print_cell(out, heading);
         free(heading);
     }
     fputs("energy_ratio,energy_delay_ratio,speedup_least,speedup_most\n", out);

@@ -174,12 +174,11 @@ static void add_traced(struct recorder *recorder, json_t *detail,
     free(spans.list.items);
 }
 
-json_t *recorder_launch(struct recorder *recorder, const struct launch_result *result)
+json_t *recorder_detail(struct recorder *recorder, const struct launch_result *result)
 {
     const struct observation *observe = &recorder->observe;
-    json_t *launch = launch_to_json(result);
     if (!result->timed || result->estimated_cycles || !(observe->profile || observe->warps))
-        return launch;
+        return NULL;
     json_t *detail = json_object();
     if (observe->warps)
         add_warps(detail, result);
@@ -188,13 +187,13 @@ json_t *recorder_launch(struct recorder *recorder, const struct launch_result *r
         bool largest = add_code(recorder, detail, result);
         add_traced(recorder, detail, result, largest && observe->timeline);
     }
-    json_object_set_new(launch, "detail", detail);
-    return launch;
+    return detail;
 }
 
 void recorder_free(struct recorder *recorder)
 {
     json_decref(recorder->most_instructions);
+    json_decref(recorder->kernel_names);
 }
 
 json_t *detail_at(const json_t *launch, const char *key)

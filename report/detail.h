@@ -35,10 +35,11 @@ struct recorder {
     bool keep_spans; /* the page alone needs only a digest of them */
     uint64_t spans_kept;
     json_t *most_instructions; /* by code_id */
+    json_t *kernel_names;      /* demangled, by symbol */
 };
 
-/* launch_to_json, with the detail that was observed. */
-json_t *recorder_launch(struct recorder *recorder, const struct launch_result *result);
+/* NULL if none was observed. */
+json_t *recorder_detail(struct recorder *recorder, const struct launch_result *result);
 void recorder_free(struct recorder *recorder);
 
 /* NULL when the launch lacks it. */

@@ -6,17 +6,17 @@
 
 static const char PARTS_KEY[] = "energy_by_part_j";
 
-void energy_to_json(json_t *figures, const double joules[ENERGY_PARTS], double duration_ns)
+void put_energy(struct text *figures, const double joules[ENERGY_PARTS], double duration_ns)
 {
-    json_t *parts = json_object();
     double all = 0;
-    for (enum energy_part part = 0; part < ENERGY_PARTS; part++) {
-        json_object_set_new(parts, energy_part_names[part], json_real(joules[part]));
+    for (enum energy_part part = 0; part < ENERGY_PARTS; part++)
         all += joules[part];
-    }
-    json_object_set_new(figures, "energy_j", json_real(all));
-    json_object_set_new(figures, PARTS_KEY, parts);
-    json_set_real(figures, "power_w", duration_ns > 0 ? all / duration_ns * 1e9 : 0);
+    put_precise(figures, "energy_j", all);
+    put_open(figures, PARTS_KEY);
+    for (enum energy_part part = 0; part < ENERGY_PARTS; part++)
+        put_precise(figures, energy_part_names[part], joules[part]);
+    put_close(figures);
+    put_real(figures, "power_w", duration_ns > 0 ? all / duration_ns * 1e9 : 0);
 }
 
 void energy_add(double joules[ENERGY_PARTS], const json_t *launch)

@@ -3,8 +3,8 @@
 
 #include "report/report.h"
 
-/* Sets "energy_j", its parts and the mean power. */
-void energy_to_json(json_t *figures, const double joules[ENERGY_PARTS], double duration_ns);
+/* "energy_j", its parts and the mean power. */
+void put_energy(struct text *figures, const double joules[ENERGY_PARTS], double duration_ns);
 
 /* Adds the parts of a launch's. */
 void energy_add(double joules[ENERGY_PARTS], const json_t *launch);

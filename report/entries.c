@@ -3,124 +3,152 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "report/letters.h"
+#include "report/members.h"
 #include "util/alloc.h"
 
-enum { BATCH_ENTRIES = 1024, FASTEST_LEVEL = 1 };
+enum { BATCH_ENTRIES = 128, MOST_PLAIN_ENTRIES = 32, FASTEST_LEVEL = 1 };
 
-/* A batch is text, two letters for each byte, so that a report can pass between processes as it
- * is. */
-static const char BATCH_KEY[] = "warpsim batch";
+/* A batch is JSON too, so that a report can pass between processes as it is. */
+static const char BATCH_KEY[] = "warpsim batch", COUNT_KEY[] = "entries";
 
-static json_t *compress_batch(const json_t *entries)
+static void close_batch(struct growing_entries *entries)
 {
-    char *text = json_dumps(entries, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    size_t length = strlen(text), room = ZSTD_compressBound(length);
-    unsigned char *bytes = alloc_zeroed(room, 1);
-    size_t size = ZSTD_compress(bytes, room, text, length, FASTEST_LEVEL);
+    struct text *lines = &entries->lines, letters = {0};
+    size_t room = ZSTD_compressBound(lines->length);
+    void *bytes = list_grow(NULL, &(size_t){0}, room, 1);
+    size_t size = ZSTD_compress(bytes, room, lines->bytes, lines->length, FASTEST_LEVEL);
     if (ZSTD_isError(size))
         abort();
-    char *letters = alloc_zeroed(size, 2);
-    for (size_t i = 0; i < size; i++) {
-        letters[2 * i] = (char)('a' + bytes[i] / 16);
-        letters[2 * i + 1] = (char)('a' + bytes[i] % 16);
-    }
-    json_t *batch = json_pack("{so}", BATCH_KEY, json_stringn_nocheck(letters, 2 * size));
-    free(letters);
+    letters_add(&letters, bytes, size);
+    entries->batches = entries->batches ?: json_array();
+    json_array_append_new(entries->batches,
+                          json_pack("{so sI}", BATCH_KEY,
+                                    json_stringn_nocheck(letters.bytes, letters.length), COUNT_KEY,
+                                    (json_int_t)entries->line_count));
+    lines->length = entries->line_count = 0;
+    free(letters.bytes);
     free(bytes);
-    free(text);
-    return batch;
 }
 
 /* NULL if it is damaged, as only a forged report's can be. */
-static json_t *expand_batch(const json_t *batch)
+static char *expand_batch(const json_t *batch)
 {
-    const json_t *string = json_object_get(batch, BATCH_KEY);
-    const char *letters = json_string_value(string);
-    size_t size = json_string_length(string) / 2;
-    unsigned char *bytes = alloc_zeroed(size + 1, 1);
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = (letters[2 * i] - 'a') * 16 + (letters[2 * i + 1] - 'a');
+    const json_t *letters = json_object_get(batch, BATCH_KEY);
+    size_t size = json_string_length(letters) / 2;
+    void *bytes = alloc_zeroed(size + 1, 1);
+    letters_read(json_string_value(letters), bytes, size);
     size_t room = ZSTD_getFrameContentSize(bytes, size);
-    char *text = room < ZSTD_CONTENTSIZE_ERROR ? malloc(room + 1) : NULL;
-    bool whole = text && ZSTD_decompress(text, room, bytes, size) == room;
-    json_t *entries = whole ? json_loadb(text, room, 0, NULL) : NULL;
-    free(text);
+    char *lines = room < ZSTD_CONTENTSIZE_ERROR ? malloc(room + 1) : NULL;
+    bool whole = lines && ZSTD_decompress(lines, room, bytes, size) == room;
     free(bytes);
-    return entries;
+    if (!whole) {
+        free(lines);
+        return NULL;
+    }
+    lines[room] = '\0';
+    return lines;
 }
 
-bool entries_is_batch(const json_t *item)
+static size_t count_in(const json_t *batch)
 {
-    return json_object_get(item, BATCH_KEY);
+    return json_integer_value(json_object_get(batch, COUNT_KEY));
 }
 
-/* Batches come before the loose entries. */
-static size_t batch_count(const json_t *list)
+void entries_add_line(struct growing_entries *entries, const char *line)
 {
-    size_t count = 0;
-    while (entries_is_batch(json_array_get(list, count)))
-        count++;
-    return count;
+    text_append(&entries->lines, line, strlen(line));
+    text_append(&entries->lines, "\n", 1);
+    if (++entries->line_count == BATCH_ENTRIES)
+        close_batch(entries);
 }
 
-void entries_add(json_t *list, json_t *entry)
+void entries_add(struct growing_entries *entries, const json_t *entry)
 {
-    json_array_append_new(list, entry);
-    size_t size = json_array_size(list), first = size - BATCH_ENTRIES;
-    if (size < BATCH_ENTRIES || entries_is_batch(json_array_get(list, first)))
-        return;
-    json_t *loose = json_array();
-    for (size_t i = first; i < size; i++)
-        json_array_append(loose, json_array_get(list, i));
-    while (size > first)
-        json_array_remove(list, --size);
-    json_array_append_new(list, compress_batch(loose));
-    json_decref(loose);
+    char *line = json_line(entry);
+    entries_add_line(entries, line);
+    free(line);
+}
+
+/* Ends the line at `*at`, and moves past it. NULL after the last. */
+static char *take_line(char **at)
+{
+    return *at && **at ? strsep(at, "\n") : NULL;
+}
+
+json_t *entries_finish(struct growing_entries *entries)
+{
+    if (entries->line_count > (entries->batches ? 0 : MOST_PLAIN_ENTRIES))
+        close_batch(entries);
+    json_t *list = entries->batches ?: json_array();
+    char *at = entries->lines.bytes;
+    for (size_t i = 0; i < entries->line_count; i++)
+        json_array_append_new(list, json_loads(take_line(&at), 0, NULL));
+    free(entries->lines.bytes);
+    *entries = (struct growing_entries){0};
+    return list;
+}
+
+bool entries_are_batched(const json_t *list)
+{
+    return json_object_get(json_array_get(list, 0), BATCH_KEY);
 }
 
 size_t entries_count(const json_t *list)
 {
-    return json_array_size(list) + batch_count(list) * (BATCH_ENTRIES - 1);
+    size_t size = json_array_size(list);
+    return entries_are_batched(list)
+               ? (size - 1) * BATCH_ENTRIES + count_in(json_array_get(list, size - 1))
+               : size;
 }
 
 json_t *entries_get(const json_t *list, size_t index)
 {
-    size_t batches = batch_count(list);
-    if (index / BATCH_ENTRIES >= batches)
-        return json_incref(json_array_get(list, index - batches * (BATCH_ENTRIES - 1)));
-    json_t *batch = expand_batch(json_array_get(list, index / BATCH_ENTRIES));
-    json_t *entry = json_incref(json_array_get(batch, index % BATCH_ENTRIES));
-    json_decref(batch);
+    if (!entries_are_batched(list))
+        return json_incref(json_array_get(list, index));
+    struct entries_walk walk = {list, .next_item = index / BATCH_ENTRIES};
+    for (size_t i = 0; i < index % BATCH_ENTRIES; i++)
+        entries_next_line(&walk);
+    json_t *entry = json_incref(entries_next(&walk));
+    entries_walk_end(&walk);
     return entry;
 }
 
 void entries_change(json_t *list, void (*change)(json_t *entry, void *context), void *context)
 {
-    json_t *changed = json_array();
+    struct growing_entries entries = {0};
     EACH_ENTRY (entry, list) {
         change(entry, context);
-        entries_add(changed, json_incref(entry));
+        entries_add(&entries, entry);
     }
+    json_t *changed = entries_finish(&entries);
     json_array_clear(list);
     json_array_extend(list, changed);
     json_decref(changed);
 }
 
+const char *entries_next_line(struct entries_walk *walk)
+{
+    const char *line;
+    while (!(line = take_line(&walk->next_line)) && walk->next_item < json_array_size(walk->list)) {
+        free(walk->batch);
+        walk->next_line = walk->batch = expand_batch(json_array_get(walk->list, walk->next_item++));
+    }
+    return line;
+}
+
 json_t *entries_next(struct entries_walk *walk)
 {
     walk->index = walk->given++;
-    while (walk->next_in_batch >= json_array_size(walk->batch)) {
-        json_t *item = json_array_get(walk->list, walk->next_item++);
-        if (!entries_is_batch(item))
-            return item;
-        json_decref(walk->batch);
-        walk->batch = expand_batch(item);
-        walk->next_in_batch = 0;
-    }
-    return json_array_get(walk->batch, walk->next_in_batch++);
+    if (!entries_are_batched(walk->list))
+        return json_array_get(walk->list, walk->index);
+    const char *line = entries_next_line(walk);
+    json_decref(walk->entry);
+    return walk->entry = line ? json_loads(line, 0, NULL) : NULL;
 }
 
 void entries_walk_end(struct entries_walk *walk)
 {
-    json_decref(walk->batch);
+    json_decref(walk->entry);
+    free(walk->batch);
 }

@@ -28,9 +28,14 @@ void json_set_count(json_t *object, const char *key, uint64_t count)
 }
 
 /* Four decimals are more than the model knows, and keep reports readable. */
+double four_decimals(double value)
+{
+    return round(value * 1e4) / 1e4;
+}
+
 void json_set_real(json_t *object, const char *key, double value)
 {
-    json_object_set_new(object, key, json_real(round(value * 1e4) / 1e4));
+    json_object_set_new(object, key, json_real(four_decimals(value)));
 }
 
 double json_number_at(const json_t *object, const char *key)
@@ -49,12 +54,26 @@ static void write_plain(FILE *out, const json_t *json)
     json_dumpf(json, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
-/* As Jansson would indent it, with each batch of entries written out. Such a long list gets one
- * line for each entry. */
+static void write_batches(FILE *out, const json_t *list, int depth)
+{
+    struct entries_walk walk = {list};
+    const char *before = "";
+    fputc('[', out);
+    for (const char *line; (line = entries_next_line(&walk)); before = ",")
+        fprintf(out, "%s\n%*s%s", before, depth + 1, "", line);
+    fprintf(out, "\n%*s]", depth, "");
+    entries_walk_end(&walk);
+}
+
+/* As Jansson would indent it, but a long list gets one line for each entry. */
 static void write_value(FILE *out, const json_t *json, int depth)
 {
     if (!json_object_size(json) && !json_array_size(json)) {
         write_plain(out, json);
+        return;
+    }
+    if (entries_are_batched(json)) {
+        write_batches(out, json, depth);
         return;
     }
     const char *before = json_is_array(json) ? "[" : "{", *key;
@@ -70,10 +89,7 @@ static void write_value(FILE *out, const json_t *json, int depth)
     }
     EACH_ENTRY (entry, json) {
         fprintf(out, "%s\n%*s", before, depth + 1, "");
-        if (entries_is_batch(json_array_get(json, 0)))
-            write_plain(out, entry);
-        else
-            write_value(out, entry, depth + 1);
+        write_value(out, entry, depth + 1);
         before = ",";
     }
     fprintf(out, "\n%*s%c", depth, "", json_is_array(json) ? ']' : '}');

@@ -8,19 +8,22 @@
 static const double LEAST_LIMITING_PCT = 60;
 static const double LEAST_SHOWN_PCT = 5;
 
-void limits_to_json(json_t *figures, const double percent[THROUGHPUT_COUNT])
+double limit_as_reported(double percent)
 {
-    json_t *shares = json_object();
+    return round(100 * percent) / 100;
+}
+
+void put_limits(struct text *figures, const double percent[THROUGHPUT_COUNT])
+{
     enum throughput busiest = 0;
+    put_open(figures, "speed_of_light_pct");
     for (enum throughput unit = 0; unit < THROUGHPUT_COUNT; unit++) {
-        json_set_real(shares, throughput_table[unit].name, round(100 * percent[unit]) / 100);
+        put_real(figures, throughput_table[unit].name, limit_as_reported(percent[unit]));
         busiest = percent[unit] > percent[busiest] ? unit : busiest;
     }
-    json_object_set_new(figures, "speed_of_light_pct", shares);
-    json_object_set_new(figures, "limiter",
-                        json_string(percent[busiest] < LEAST_LIMITING_PCT
-                                        ? "latency"
-                                        : throughput_table[busiest].name));
+    put_close(figures);
+    put_text(figures, "limiter",
+             percent[busiest] < LEAST_LIMITING_PCT ? "latency" : throughput_table[busiest].name);
 }
 
 static double percent_of(const json_t *figures, enum throughput unit)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "report/entries.h"
+#include "report/members.h"
 #include "sim/launch/result.h"
 
 enum { REPORT_FORMAT = 1 };
@@ -22,18 +23,12 @@ static inline json_t *work_of(const json_t *report, enum work_list list)
 
 #define RANGE_JOINT " > " /* between an NVTX range and one inside it */
 
-json_t *launch_to_json(const struct launch_result *result);
-json_t *occupancy_to_json(const struct occupancy *occupancy);
-
-/* Sets a key for each counter; only a few are counted without timing. */
-void counters_to_json(json_t *figures, const struct counters *counters, bool timed);
-
 /* {"sm.count": 132, ...} */
 json_t *settings_to_json(const struct settings *settings);
 
-/* Takes the references to `options` and to `lists`, from recording_finish; adds the totals. */
+/* Takes the references to `options` and to `work`, from recording_finish. */
 json_t *report_create(const char *workload, const struct settings *settings, const char *scheduler,
-                      json_t *options, json_t *lists);
+                      json_t *options, json_t *work);
 
 /* A reason to trust the report's figures less. Every view of them shows it. */
 void report_add_caveat(json_t *report, const char *sentence);
@@ -66,6 +61,7 @@ json_t *json_text(const char *text);
 
 void json_set_count(json_t *object, const char *key, uint64_t count);
 void json_set_real(json_t *object, const char *key, double value); /* to four decimals */
+double four_decimals(double value);
 
 /* A member's value; 0 or "" when it is absent or of another kind. */
 double json_number_at(const json_t *object, const char *key);

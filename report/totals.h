@@ -1,18 +1,11 @@
-/* Sums over a report's work: in all, for each kernel and for each NVTX range. */
+/* Sums over a report's work: in all, for each kernel and for each NVTX range. Each of these structs
+ * is empty when zeroed. */
 #pragma once
 
-#include "report/report.h"
+#include "report/record.h"
 
-struct interval {
-    double start, end;
-};
-
-struct launch_sums { /* empty when zeroed */
-    uint64_t launches, timed, from_ptx, cycles;
-    uint64_t estimated, estimated_cycles, error_bound_cycles;
-    double duration_ns, occupied_cycles, joules[ENERGY_PARTS];
-    double throughput_cycles[THROUGHPUT_COUNT];
-    struct counters counters;
+struct launch_sums {
+    struct launch_terms terms;
     json_t *policy_counters; /* or NULL */
     LIST(struct interval) running;
 };
@@ -28,9 +21,33 @@ json_t *launches_total(const json_t *launches);
 /* An array with each kernel's names and total, in order of first launch. */
 json_t *launches_by_kernel(const json_t *launches);
 
-/* From an object with the lists of work, to one with a report's "total", "kernels",
- * "library_functions" and "ranges". */
-json_t *work_totals(const json_t *lists);
+struct kernel_sums {
+    json_t *by_name; /* each with its place in `sums` */
+    LIST(struct launch_sums) sums;
+};
 
-/* Gives a launch or a total the rates that follow from its counts. */
-void add_rates(json_t *figures);
+struct work_sums { /* over all kinds of work */
+    uint64_t pieces, count[WORK_LISTS];
+    double duration_ns[WORK_LISTS];
+    struct interval span;
+};
+
+struct range_sums {
+    json_t *places;               /* in `sums`, by name */
+    json_t *in_order[WORK_LISTS]; /* the same, as each list meets them; an outer range is first */
+    LIST(struct work_sums) sums;
+};
+
+struct work_totals {
+    struct work_sums all;
+    struct launch_sums launches;
+    struct kernel_sums kernels;
+    struct range_sums ranges;
+    json_t *functions; /* of libraries, by name */
+};
+
+void work_totals_add(struct work_totals *totals, const struct work_record *record);
+
+/* Empties them into an object with a report's "total", "kernels", "library_functions" and
+ * "ranges". */
+json_t *work_totals_finish(struct work_totals *totals);

@@ -1,6 +1,7 @@
 #include "util/text.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "util/alloc.h"
 
@@ -24,6 +25,20 @@ void text_add(struct text *text, const char *format, ...)
     va_start(args, format);
     text_add_list(text, format, args);
     va_end(args);
+}
+
+char *text_extend(struct text *text, size_t length)
+{
+    if (text->length + length >= text->capacity)
+        text->bytes = list_grow(text->bytes, &text->capacity, text->length + length + 1, 1);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+    return text->bytes + text->length - length;
+}
+
+void text_append(struct text *text, const char *bytes, size_t length)
+{
+    memcpy(text_extend(text, length), bytes, length);
 }
 
 char *text_finish(struct text *text)

@@ -16,7 +16,7 @@ suites += {
 }
 suites += {
   'folder': 'cli',
-  'tests': ['page', 'streams', 'views'],
+  'tests': ['page', 'records', 'streams', 'views'],
   'shared': command_sources + files('views_rig.c'),
   'dependencies': [front],
   'depends': [warpsim],

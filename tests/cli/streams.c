@@ -88,33 +88,35 @@ START_TEST(the_example_gains_from_overlap)
 }
 END_TEST
 
-static json_t *report_of(json_t *const *records)
+static json_t *report_of(const struct work_record *records)
 {
     struct recording recording = {0};
-    for (; *records; records++) {
+    for (; records->entry; records++)
         recording_add(&recording, *records);
-        json_decref(*records);
-    }
     struct settings settings;
     struct error error;
     assert_ok(settings_load(&settings, "teaching", &error), error);
     return report_create("w", &settings, "rr", json_object(), recording_finish(&recording));
 }
 
-static json_t *launch_record(int number, const char *kernel, double start, double end)
+static struct work_record launch_record(int number, const char *kernel, double start, double end)
 {
-    return json_pack("{s{ss ss sb si sf sf sf si ss} si}", "launches", "kernel", kernel, "isa",
-                     "sass", "timed", true, "cycles", 1, "start_ns", start, "end_ns", end,
-                     "duration_ns", end - start, "stream", 1, "range", "step > forward", "number",
-                     number);
+    json_t *entry = json_pack("{ss ss sb si sf sf sf si ss}", "kernel", kernel, "isa", "sass",
+                              "timed", true, "cycles", 1, "start_ns", start, "end_ns", end,
+                              "duration_ns", end - start, "stream", 1, "range", "step > forward");
+    struct work_record record = record_of_entry(LIST_LAUNCHES, number, entry);
+    json_decref(entry);
+    return record;
 }
 
 START_TEST(an_estimate_is_marked_and_its_share_is_given)
 {
-    json_t *report = report_of((json_t *[]){
-        launch_record(0, "relu", 1000, 2000), launch_record(1, "relu", 1500, 2500),
+    json_t *report = report_of((struct work_record[]){
+        launch_record(0, "relu", 1000, 2000),
+        launch_record(1, "relu", 1500, 2500),
         record_library_call((struct placement){1, 3000, 9000, "step"}, "cublasSgemm", "m=8"),
-        record_copy((struct placement){2, 0, 1200}, 4096, PLACE_PINNED, PLACE_DEVICE), NULL});
+        record_copy((struct placement){2, 0, 1200}, 4096, PLACE_PINNED, PLACE_DEVICE),
+        {{0}}});
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
@@ -145,7 +147,7 @@ END_TEST
 START_TEST(thousands_of_launches_are_grouped_under_short_names)
 {
     enum { LAUNCHES = 3000, KERNELS_USED = 30 };
-    json_t **records = NEW_ARRAY(json_t *, LAUNCHES + 1);
+    struct work_record *records = NEW_ARRAY(struct work_record, LAUNCHES + 1);
     for (int i = 0; i < LAUNCHES; i++) {
         char *name =
             text_format("at::native::vectorized_elementwise_kernel<4, at::native::Functor%d<"

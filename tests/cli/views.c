@@ -206,14 +206,14 @@ END_TEST
 
 struct first_launch {
     struct recorder recorder;
-    json_t *json;
+    json_t *detail;
 };
 
 static void keep_first(void *context, const struct ended_launch *launch)
 {
     struct first_launch *first = context;
-    if (!first->json)
-        first->json = recorder_launch(&first->recorder, launch->outcome->result);
+    if (!first->detail)
+        first->detail = recorder_detail(&first->recorder, launch->outcome->result);
 }
 
 /* The first launch's detail, traced on SM 0. */
@@ -233,12 +233,10 @@ static json_t *traced_detail(uint64_t last_cycle, uint64_t most_spans)
     simulator.ended = keep_first;
     simulator.context = &first;
     assert_ok(config_run(config, &simulator.device, (uint64_t[2]){0}, &error), error);
-    json_t *detail = json_incref(json_object_get(first.json, "detail"));
-    json_decref(first.json);
     recorder_free(&first.recorder);
     simulator_close(&simulator);
     config_free(config);
-    return detail;
+    return first.detail;
 }
 
 START_TEST(a_full_trace_is_whole_up_to_the_cycle_that_it_names)

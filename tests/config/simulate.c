@@ -18,9 +18,7 @@ static void keep_launch(void *context, const struct ended_launch *launch)
     const struct outcome_of_work *outcome = launch->outcome;
     const struct launch_result *result = outcome->result;
     struct placement placement = {launch->stream, outcome->start_ns, outcome->end_ns};
-    json_t *record = record_launch(&recorder, launch->number, placement, result);
-    recording_add(&recording, record);
-    json_decref(record);
+    recording_add(&recording, record_launch(&recorder, launch->number, placement, result));
     text_add(&output, "%.*s", (int)result->output.count,
              result->output.count ? result->output.items : "");
 }
