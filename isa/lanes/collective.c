@@ -2,23 +2,7 @@
 #define LANES_NARROW
 #include "isa/lanes/handlers.h"
 #include "isa/lanes/integer.h"
-#include "isa/lanes/rows.h"
-
-ALWAYS_INLINE void write_everywhere(row *destination, uint32_t value, uint32_t lanes)
-{
-    row values;
-    EACH_LANE (lane)
-        values.lane[lane] = value;
-    write_row(destination, &values, lanes);
-}
-
-ALWAYS_INLINE uint32_t lanes_holding(const row *values, uint32_t value)
-{
-    uint32_t lanes = 0;
-    EACH_LANE (lane)
-        lanes |= lane_bits.lane[lane] & -(uint32_t)(values->lane[lane] == value);
-    return lanes;
-}
+#include "isa/lanes/masks.h"
 
 /* Active lanes may name different member masks, as the tiles of a warp do, and then each group
  * works by itself. This is the group of the lowest lane in `left`; the mask is source 1. */
@@ -43,8 +27,7 @@ ALWAYS_INLINE void shuffle(const struct row_op *op, const struct frame *frame, u
 {
     const row *values = source_row(op, frame, 0), *operand = source_row(op, frame, 1);
     const row *control = source_row(op, frame, 2);
-    int32_t sources[WARP_LANES];
-    uint32_t in_range = 0;
+    row sources, in_range;
     for (int32_t lane = 0; lane < WARP_LANES; lane++) {
         int32_t b = operand->lane[lane] % WARP_LANES,
                 segment = (control->lane[lane] >> 8) % WARP_LANES;
@@ -55,8 +38,8 @@ ALWAYS_INLINE void shuffle(const struct row_op *op, const struct frame *frame, u
                          : mode == VARIANT_BFLY ? lane ^ b
                                                 : first | (b & ~segment);
         bool valid = mode == VARIANT_UP ? source >= bound : source <= bound;
-        sources[lane] = valid ? source : lane;
-        in_range |= lane_bits.lane[lane] & -(uint32_t)valid;
+        sources.lane[lane] = valid ? source : lane;
+        in_range.lane[lane] = -(uint32_t)valid;
     }
     /* PTX leaves open what an absent lane supplies. Hardware gives 0, and programs count on it. */
     row present, result;
@@ -65,10 +48,9 @@ ALWAYS_INLINE void shuffle(const struct row_op *op, const struct frame *frame, u
         write_row(&present, values, active);
         values = &present;
     }
-    EACH_LANE (lane)
-        result.lane[lane] = values->lane[sources[lane]];
+    result = lanes_from(values, &sources);
     write_row(place_in(frame, op->dst[0]), &result, active);
-    write_predicate(place_in(frame, op->dst[1]), in_range, active);
+    write_predicate(place_in(frame, op->dst[1]), lanes_with_top_bit(&in_range), active);
 }
 
 static void vote(const struct row_op *op, const struct frame *frame, uint32_t active)
@@ -94,12 +76,13 @@ static void match(const struct row_op *op, const struct frame *frame, uint32_t a
     EACH_GROUP (group, op, frame, active) {
         for (uint32_t unmatched = group, same; unmatched; unmatched &= ~same) {
             same = unmatched;
-            for (unsigned i = 0; i < type_words(op->operation.type); i++)
-                same &= lanes_holding(&values[i], values[i].lane[lowest_bit(unmatched)]);
+            for (unsigned i = 0; i < type_words(op->operation.type); i++) {
+                uint32_t value = values[i].lane[lowest_bit(unmatched)];
+                same &= LANES_WHERE(lane, values[i].lane[lane] == value);
+            }
             unanimous |= same == group ? group : 0;
             if (same == group || op->operation.variant == VARIANT_ANY)
-                EACH_BIT (lane, same)
-                    result.lane[lane] = same;
+                write_everywhere(&result, same, same);
         }
     }
     write_row(place_in(frame, op->dst[0]), &result, active);

@@ -54,3 +54,11 @@ ALWAYS_INLINE void write_row(row *destination, const row *value, uint32_t active
         to[i] = (to[i] & kept) | (from[i] & ~kept);
     }
 }
+
+ALWAYS_INLINE void write_everywhere(row *destination, uint32_t value, uint32_t lanes)
+{
+    row values;
+    for (unsigned i = 0; i < ROW_CHUNKS; i++)
+        ((chunk *)&values)[i] = (chunk){0} + value;
+    write_row(destination, &values, lanes);
+}

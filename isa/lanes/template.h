@@ -3,8 +3,8 @@
  * between vectors. */
 #pragma once
 
+#include "isa/lanes/masks.h"
 #include "isa/lanes/operations.h"
-#include "isa/lanes/rows.h"
 #include "isa/mnemonic.h"
 
 enum { WORD_LANES = WORD_BITS / 32, ROW_WORDS = WARP_LANES / WORD_LANES };
@@ -96,18 +96,20 @@ ALWAYS_INLINE struct lane plan_read(struct plan plan, struct position at)
 }
 
 struct results {
-    word low, high;     /* of the current step */
-    word first, second; /* predicates, over all steps */
+    word low, high; /* a predicate is all ones or zero */
+    word second;    /* a second predicate, likewise */
 };
 
 ALWAYS_INLINE struct results results_add(struct results results, struct plan plan,
                                          struct position at, word value, word carry)
 {
     if (plan.result == TYPE_PRED && at.element == 0) {
-        results.first |= -value & lane_bit(at);
+        results.low |= lane_in_word(-value, 0) << 32 * at.lane;
         return results;
     }
-    results.second |= -(plan.result == TYPE_PRED ? value : carry) & lane_bit(at);
+    results.second |= lane_in_word(-(plan.result == TYPE_PRED ? value : carry), 0) << 32 * at.lane;
+    if (plan.result == TYPE_PRED)
+        return results;
     unsigned half = bits_of(plan.result) / 2;
     value = plan.elements == 2 ? (value & (word)low_bits(half)) << at.element * half
                                : extend(plan.result, value);
@@ -117,10 +119,10 @@ ALWAYS_INLINE struct results results_add(struct results results, struct plan pla
 }
 
 ALWAYS_INLINE void results_write(const struct row_op *op, const struct frame *frame,
-                                 uint32_t active, struct plan plan, struct results results,
-                                 const row *low, const row *high)
+                                 uint32_t active, struct plan plan, const row *low, const row *high,
+                                 const row *seconds)
 {
-    uint32_t first = (uint32_t)results.first, second = (uint32_t)results.second;
+    uint32_t first = lanes_with_top_bit(low), second = lanes_with_top_bit(seconds);
     if (plan.element.op == OP_SETP) {
         enum variant join = op->operation.variant;
         second = predicates_joined(join, plan.elements == 2 ? second : ~first, plan.c.predicate);
@@ -142,10 +144,9 @@ ALWAYS_INLINE void results_write(const struct row_op *op, const struct frame *fr
     static void name(const struct row_op *op, const struct frame *frame, uint32_t active)      \
     {                                                                                          \
         struct plan plan = plan_of(op, frame, operation);                                      \
-        struct results results = {0};                                                          \
-        row low, high;                                                                         \
+        row low, high, seconds;                                                                \
         for (unsigned step = 0; step < ROW_WORDS; step++) {                                    \
-            results.low = results.high = 0;                                                    \
+            struct results results = {0};                                                      \
             _Pragma("GCC unroll 4") for (unsigned part = 0; part < WORD_LANES * plan.elements; \
                                          part++)                                               \
             {                                                                                  \
@@ -155,8 +156,9 @@ ALWAYS_INLINE void results_write(const struct row_op *op, const struct frame *fr
                 results = results_add(results, plan, at, value, x.carry);                      \
             }                                                                                  \
             ((row_word *)&low)[step] = results.low;                                            \
+            ((row_word *)&seconds)[step] = results.second;                                     \
             if (bits_of(plan.result) == 64)                                                    \
                 ((row_word *)&high)[step] = results.high;                                      \
         }                                                                                      \
-        results_write(op, frame, active, plan, results, &low, &high);                          \
+        results_write(op, frame, active, plan, &low, &high, &seconds);                         \
     }

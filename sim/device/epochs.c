@@ -36,10 +36,11 @@ static void list_busy_sms(struct chip *chip)
 
 /* Each worker goes back and forth over its SMs, so that it starts an epoch with those which the
  * host's caches still hold. */
-static void run_sm(void *context, unsigned index)
+static void run_sm(void *context, unsigned index, unsigned worker)
 {
     const struct chip *chip = context;
     struct sm *sm = chip->busy.items[index];
+    sm->core.memo = (struct access_memo *)chip->gpu->memos.base + worker;
     sm->core.epoch_start = chip->cycle;
     sm->core.epoch_end = chip->cycle + chip->epoch;
     if (sm->timed)

@@ -66,8 +66,9 @@ static void answer_requests(struct chip *chip, unsigned group)
     }
 }
 
-static void serve_group(void *context, unsigned group)
+static void serve_group(void *context, unsigned group, unsigned worker)
 {
+    (void)worker;
     struct chip *chip = context;
     apply_journals(chip, group);
     answer_requests(chip, group);
@@ -121,6 +122,6 @@ void exchange_mail(struct chip *chip, uint64_t end)
     if (mail >= WORTH_SHARING)
         workers_run(gpu->workers, gpu->groups, false, serve_group, chip);
     for (unsigned group = 0; mail && mail < WORTH_SHARING && group < gpu->groups; group++)
-        serve_group(chip, group);
+        serve_group(chip, group, 0);
     share_gpc_paths(chip, (double)(end - chip->cycle));
 }

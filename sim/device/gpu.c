@@ -15,12 +15,14 @@ struct gpu *gpu_create(const struct settings *settings, const struct run_options
     gpu->width = vector_width_best();
     gpu->workers = workers_create(options->jobs);
     gpu->groups = workers_count(gpu->workers);
+    gpu->memos.sparse = true;
     gpu->sorters = alloc_aligned(gpu->groups * sizeof(struct sorter));
     if (!options->policy &&
         !(gpu->options.policy = policy_find(ROLE_SCHEDULER, settings->sm_policy, error)))
         error_prefix(error, "sm.policy: ");
     if (gpu->options.policy && arena_create(&gpu->arena, settings->gpu_memory_bytes, error) &&
         (!options->check || written_create(&gpu->written, &gpu->arena, error)) &&
+        slab_reset(&gpu->memos, workers_count(gpu->workers) * sizeof(struct access_memo), error) &&
         (gpu->chip = chip_create(gpu, &gpu->options, error)))
         return gpu;
     gpu_destroy(gpu);
@@ -52,6 +54,7 @@ void gpu_destroy(struct gpu *gpu)
     arena_destroy(&gpu->arena);
     free(gpu->modules.items);
     free(gpu->sorters);
+    slab_destroy(&gpu->memos);
     free(gpu->spare_memory.items);
     free(gpu->spare_barriers.items);
     free(gpu);

@@ -42,6 +42,7 @@ struct gpu {
     uint64_t launches;
 
     struct workers *workers;
+    struct slab memos; /* an access_memo for each worker */
     unsigned groups;
     struct sorter *sorters;
     LIST(struct workspace) spare_memory;

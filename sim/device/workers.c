@@ -27,7 +27,7 @@ struct worker {
 struct workers {
     unsigned count, started;
     pid_t process; /* a forked child has none of the threads */
-    void (*task)(void *, unsigned);
+    void (*task)(void *, unsigned, unsigned);
     void *context;
     unsigned tasks;
     bool backwards;
@@ -83,7 +83,7 @@ static void work(struct workers *pool, unsigned self)
                 continue;
             unsigned turn = pool->backwards ? (unsigned)left - 1
                                             : share_of(pool, owner->index) - (unsigned)left;
-            pool->task(pool->context, owner->index + turn * pool->count);
+            pool->task(pool->context, owner->index + turn * pool->count, self);
             if (--pool->unfinished == 0)
                 advance(pool, &pool->rounds_done);
             left = owner->left;
@@ -139,11 +139,11 @@ unsigned workers_count(const struct workers *pool)
 }
 
 void workers_run(struct workers *pool, unsigned tasks, bool backwards,
-                 void (*task)(void *, unsigned), void *context)
+                 void (*task)(void *, unsigned, unsigned), void *context)
 {
     if (pool->count == 1 || tasks <= 1) {
         for (unsigned index = 0; index < tasks; index++)
-            task(context, backwards ? tasks - 1 - index : index);
+            task(context, backwards ? tasks - 1 - index : index, 0);
         return;
     }
     /* The tasks of a thread that cannot start go to the others. */

@@ -10,7 +10,8 @@ struct workers *workers_create(unsigned count);
 void workers_destroy(struct workers *workers);
 unsigned workers_count(const struct workers *workers);
 
-/* Calls task(context, index) for each index below `tasks`, and returns when all are done. An index
- * goes to the same thread each time, for its caches, unless another thread runs out of work. */
+/* Calls task(context, index, worker) for each index below `tasks`, and returns when all are done.
+ * An index goes to the same thread each time, for its caches, unless another thread runs out of
+ * work. */
 void workers_run(struct workers *workers, unsigned tasks, bool backwards,
-                 void (*task)(void *, unsigned), void *context);
+                 void (*task)(void *, unsigned, unsigned), void *context);

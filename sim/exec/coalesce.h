@@ -1,154 +1,217 @@
-/* What a warp's access costs: its lines and sectors, or its passes through the shared banks. */
+/* What a warp's access costs: its lines and sectors, or its passes through the banks. */
 #pragma once
 
 #include <string.h>
 
-#include "sim/exec/lane_masks.h"
+#include "isa/lanes/masks.h"
 #include "sim/exec/region.h"
 #include "sim/memory/spread.h"
 
-/* The lanes of an access that lie in one region. Other lanes repeat the first one's offset. */
+/* The lanes of an access that lie in one region. */
 struct access {
-    row offsets;
-    struct region region;
-    uint32_t lanes;
-    uint32_t width; /* bytes for each lane */
+    const struct shape *shape; /* good until the next is looked up */
+    char *memory;              /* these four are of its anchor */
+    uint64_t address;
+    uint32_t offset; /* in the region */
+    uint32_t line;   /* as timing numbers those of global memory */
+    enum space space;
+    struct block *owner; /* as a region has it */
 };
 
-ALWAYS_INLINE bool is_strided(const row *offsets, uint32_t lanes, uint32_t stride)
-{
-    uint32_t origin = offsets->lane[lowest_bit(lanes)] - lowest_bit(lanes) * stride;
-    return !(lanes & ~LANES_WHERE(lane, offsets->lane[lane] == origin + lane * stride));
-}
-
-/* Lanes that share a line. */
-struct line_group {
-    uint32_t offset; /* of the line */
-    uint32_t lanes;
-    uint8_t sectors;
-};
-
-/* If the lanes are neighbours and their offsets never fall, the first lane in each aligned piece of
- * `bytes`. Otherwise 0. */
-ALWAYS_INLINE uint32_t piece_starts(const row *offsets, uint32_t lanes, uint32_t bytes)
+/* If the lanes are neighbours and their offsets never fall, the first lane in each line.
+ * Otherwise 0. */
+ALWAYS_INLINE uint32_t line_starts(const int32_t *offsets, uint32_t lanes)
 {
     uint32_t first = lanes & -lanes;
-    row before = lanes_before(offsets);
-    uint32_t falls = LANES_WHERE(lane, offsets->lane[lane] < before.lane[lane]);
-    uint32_t moves = LANES_WHERE(lane, (offsets->lane[lane] ^ before.lane[lane]) >= bytes);
+    row before = lanes_before((const row *)offsets);
+    uint32_t falls = LANES_WHERE(lane, offsets[lane] < (int32_t)before.lane[lane]);
+    uint32_t moves = LANES_WHERE(lane, (offsets[lane] ^ before.lane[lane]) >= LINE_BYTES);
     return (falls & ~first & lanes) | ((lanes + first) & lanes) ? 0 : (moves & lanes) | first;
 }
 
-ALWAYS_INLINE unsigned group_by_line(const row *offsets, uint32_t lanes,
-                                     struct line_group groups[WARP_LANES])
+ALWAYS_INLINE void group_by_line(struct shape *shape)
 {
-    uint32_t odd = LANES_WHERE(lane, (offsets->lane[lane] & SECTOR_BYTES) != 0);
-    uint32_t upper = LANES_WHERE(lane, (offsets->lane[lane] & 2 * SECTOR_BYTES) != 0);
-    unsigned count = 0;
-    for (uint32_t starts = 0; lanes;) {
-        uint32_t line = offsets->lane[lowest_bit(lanes)] & -LINE_BYTES, same = lanes;
+    const int32_t *offsets = shape->offsets;
+    uint32_t odd = LANES_WHERE(lane, (offsets[lane] & SECTOR_BYTES) != 0);
+    uint32_t upper = LANES_WHERE(lane, (offsets[lane] & 2 * SECTOR_BYTES) != 0);
+    unsigned count = 0, all_sectors = 0;
+    for (uint32_t lanes = shape->lanes, starts = 0; lanes;) {
+        int32_t line = offsets[lowest_bit(lanes)] & -LINE_BYTES;
+        uint32_t same = lanes;
         starts &= starts - 1;
         if (starts) /* with many lines, this is quicker than a search for each */
             same &= (starts & -starts) - 1;
         else
-            same &= LANES_WHERE(lane, (offsets->lane[lane] & -LINE_BYTES) == line);
+            same &= LANES_WHERE(lane, (offsets[lane] & -LINE_BYTES) == line);
         uint8_t sectors = ((same & ~odd & ~upper) != 0) | ((same & odd & ~upper) != 0) << 1 |
                           ((same & ~odd & upper) != 0) << 2 | ((same & odd & upper) != 0) << 3;
-        groups[count++] = (struct line_group){line, same, sectors};
+        shape->groups[count++] = (struct line_group){line, same, 0, sectors};
+        all_sectors += bit_count(sectors);
         lanes &= ~same;
         if (count == 2 && lanes)
-            starts = piece_starts(offsets, lanes, LINE_BYTES);
+            starts = line_starts(offsets, lanes);
     }
-    return count;
+    shape->group_count = count;
+    shape->sectors = all_sectors;
 }
 
-/* The most words that `count` lanes from `first` ask of a bank; with `repeats`, equal ones too. */
-static inline unsigned busiest_bank(const struct access *access, unsigned banks, unsigned first,
-                                    unsigned count, bool repeats)
+#define EACH_GROUP(group, shape)                                              \
+    for (const struct line_group *group = (shape)->groups,                    \
+                                 *group##_end = group + (shape)->group_count; \
+         group < group##_end; group++)
+
+ALWAYS_INLINE unsigned word_in_line(int32_t offset)
 {
-    uint32_t lanes = access->lanes & (uint32_t)(low_bits(count) << first);
-    unsigned size = max_u64(access->width, sizeof(uint32_t)), shift = lowest_bit(size);
+    return (uint32_t)offset % LINE_BYTES / sizeof(uint32_t);
+}
+
+ALWAYS_INLINE void find_words(struct shape *shape)
+{
+    uint32_t lane_words = low_bits(divide_up(shape->needs.width, sizeof(uint32_t)));
+    for (struct line_group *group = shape->groups; group < shape->groups + shape->group_count;
+         group++)
+        EACH_BIT (lane, group->lanes)
+            group->words |= lane_words << word_in_line(shape->offsets[lane]);
+}
+
+/* The most words that some lanes ask of one bank; with `repeats`, equal ones too. */
+static inline unsigned busiest_bank(const struct shape *shape, unsigned banks, uint32_t lanes,
+                                    bool repeats)
+{
+    unsigned shift = lowest_bit(max_u64(shape->needs.width, sizeof(uint32_t)));
     /* A wide access takes a run of banks, which then act as one. */
     unsigned runs = max_u64(banks * sizeof(uint32_t) >> shift, 1), most = 0;
     uint8_t depth[WARP_LANES] = {0};
-    uint32_t held[WARP_LANES][WARP_LANES];
-    EACH_BIT (lane, lanes) {
-        uint32_t piece = access->offsets.lane[lane] >> shift, bank = piece & (runs - 1);
-        unsigned at = repeats ? depth[bank] : 0;
-        while (at < depth[bank] && held[bank][at] != piece)
-            at++;
-        held[bank][at] = piece;
-        depth[bank] = max_u64(depth[bank], at + 1);
-        most = max_u64(most, at + 1);
-    }
+    EACH_BIT (lane, lanes & shape->lanes &
+                        (repeats ? UINT32_MAX
+                                 : first_of_equals((const row *)shape->offsets, shift,
+                                                   lanes & shape->lanes)))
+        most = max_u64(most, ++depth[shape->offsets[lane] >> shift & (runs - 1)]);
     return most;
 }
 
 /* Wide loads go half or a quarter of a warp at a time, or twice that when lanes come in pairs that
  * read the same place. */
-ALWAYS_INLINE unsigned lanes_in_a_pass(const struct access *access, bool loads)
+ALWAYS_INLINE unsigned lanes_in_a_pass(const struct shape *shape)
 {
-    if (access->width <= sizeof(uint32_t))
+    if (shape->needs.width <= sizeof(uint32_t))
         return WARP_LANES;
-    const uint32_t *offsets = access->offsets.lane;
-    uint32_t neighbours = 0, next_but_one = 0;
-    for (unsigned quad = 0; loads && quad < WARP_LANES; quad += 4) {
+    const int32_t *offsets = shape->offsets;
+    bool merge = shape->needs.pairs_merge;
+    int32_t neighbours = 0, next_but_one = 0;
+    for (unsigned quad = 0; merge && quad < WARP_LANES; quad += 4) {
         neighbours |= (offsets[quad] ^ offsets[quad + 1]) | (offsets[quad + 2] ^ offsets[quad + 3]);
         next_but_one |=
             (offsets[quad] ^ offsets[quad + 2]) | (offsets[quad + 1] ^ offsets[quad + 3]);
     }
-    return (loads && (!neighbours || !next_but_one) ? 2 : 1) * LINE_BYTES / access->width;
+    return (merge && (!neighbours || !next_but_one) ? 2 : 1) * LINE_BYTES / shape->needs.width;
 }
 
-static inline void count_wavefronts(const struct access *access, unsigned banks, unsigned pass,
-                                    struct pattern *pattern)
+ALWAYS_INLINE void count_wavefronts(struct shape *shape)
 {
-    pattern->wavefronts = pattern->conflicts = 0;
+    unsigned pass = lanes_in_a_pass(shape);
+    shape->wavefronts = shape->conflicts = 0;
     for (unsigned first = 0; first < WARP_LANES; first += pass) {
-        unsigned own = busiest_bank(access, banks, first, pass, false);
-        pattern->wavefronts += own;
-        pattern->conflicts += own - (own > 0);
+        unsigned own = busiest_bank(shape, shape->needs.banks, low_bits(pass) << first, false);
+        shape->wavefronts += own;
+        shape->conflicts += own - (own > 0);
     }
 }
 
-/* Moving every lane by the same number of words changes no conflict, so the count is remembered. */
-ALWAYS_INLINE const struct pattern *bank_pattern(struct core *core, const struct access *access,
-                                                 unsigned banks, bool pairs_merge)
+ALWAYS_INLINE void find_layout(struct shape *shape)
 {
-    uint32_t origin = access->offsets.lane[0] & -(uint32_t)sizeof(uint32_t);
-    uint32_t kind = (access->width * (WARP_LANES + 1) + banks) * 2 + pairs_merge;
-    const uint32_t *offsets = access->offsets.lane;
-    uint32_t hash =
-        kind + access->lanes + offsets[1] + 3 * offsets[10] + 9 * offsets[31] - 13 * origin;
-    struct pattern *pattern = &core->patterns[spread(hash, COUNT_OF(core->patterns))];
-    uint32_t differs = (pattern->kind ^ kind) | (pattern->lanes ^ access->lanes);
-    EACH_LANE (lane)
-        differs |= pattern->offsets.lane[lane] ^ (offsets[lane] - origin);
-    if (differs) {
-        VECTOR_LANES (lane)
-            pattern->offsets.lane[lane] = offsets[lane] - origin;
-        pattern->kind = kind;
-        pattern->lanes = access->lanes;
-        count_wavefronts(access, banks, lanes_in_a_pass(access, pairs_merge), pattern);
+    const int32_t *offsets = shape->offsets, width = shape->needs.width;
+    int32_t first = (int32_t)lowest_bit(shape->lanes), lowest = INT32_MAX, highest = INT32_MIN,
+            any_bits = 0;
+    EACH_LANE (lane) {
+        any_bits |= offsets[lane];
+        lowest = offsets[lane] < lowest ? offsets[lane] : lowest;
+        highest = offsets[lane] > highest ? offsets[lane] : highest;
     }
-    return pattern;
+    shape->lowest = lowest;
+    shape->highest = highest;
+    shape->any_bits = any_bits;
+    int32_t start = offsets[first] - first * width;
+    bool dense =
+        !(shape->lanes & ~LANES_WHERE(lane, offsets[lane] == start + (int32_t)lane * width));
+    shape->start = dense ? start : lowest & -(int32_t)sizeof(uint32_t);
+    uint32_t span = (uint32_t)highest + width - shape->start;
+    shape->words = low_bits(divide_up(span, sizeof(uint32_t)));
+    shape->layout = lowest == highest     ? LAYOUT_ONE_PLACE
+                    : dense               ? LAYOUT_DENSE
+                    : span <= sizeof(row) ? LAYOUT_NEAR
+                                          : LAYOUT_SCATTERED;
 }
 
-ALWAYS_INLINE void demand_shared(struct core *core, const struct access *access, bool pairs_merge)
+static __attribute__((noinline)) void work_out(struct shape *shape, const row *addresses,
+                                               uint32_t lanes, uint32_t phase,
+                                               struct shape_needs needs)
 {
-    const struct pattern *pattern =
-        bank_pattern(core, access, core->grid->settings->shared_banks, pairs_merge);
-    core->demand.shared_wavefronts += pattern->wavefronts;
-    core->demand.conflicts += pattern->conflicts;
+    uint32_t first = addresses->lane[lowest_bit(lanes)];
+    VECTOR_LANES (lane)
+        shape->offsets[lane] =
+            (int32_t)(((addresses->lane[lane] - first) & lane_selected(lanes, lane)) + phase);
+    shape->lanes = lanes;
+    shape->needs = needs;
+    find_layout(shape);
+    if (needs.lines)
+        group_by_line(shape);
+    if (needs.lines == NEEDS_WORDS)
+        find_words(shape);
+    if (needs.banks)
+        count_wavefronts(shape);
 }
 
-static inline void count_passes(const row *offsets, uint32_t lanes, bool on_floats,
+/* How far the first lane is past the anchor. A shape is the same in any line or, where lines do not
+ * matter, from any bank on. */
+ALWAYS_INLINE uint32_t phase_of(uint64_t address, struct shape_needs needs)
+{
+    return address % (needs.lines ? LINE_BYTES : sizeof(uint32_t));
+}
+
+/* Only the differences among the addresses count. */
+ALWAYS_INLINE bool shape_matches(const struct shape *shape, const row *addresses, uint32_t lanes,
+                                 uint32_t phase, struct shape_needs needs)
+{
+    uint32_t anchor = addresses->lane[lowest_bit(lanes)] - phase;
+    return shape->lanes == lanes && !memcmp(&shape->needs, &needs, sizeof needs) &&
+           !(lanes & LANES_NOT_ZERO(lane, (addresses->lane[lane] - anchor) ^ shape->offsets[lane]));
+}
+
+ALWAYS_INLINE const struct shape *find_shape(struct access_memo *memo, const row *addresses,
+                                             uint32_t lanes, uint32_t phase,
+                                             struct shape_needs needs)
+{
+    const uint32_t *values = addresses->lane;
+    uint32_t first = values[lowest_bit(lanes)], kind;
+    uint32_t second = values[lowest_bit(lanes & (lanes - 1) ?: lanes)] - first,
+             middle = values[highest_bit(lanes & 0x7ff ?: lanes)] - first,
+             last = values[highest_bit(lanes)] - first;
+    memcpy(&kind, &needs, sizeof kind);
+    uint32_t hash = (kind + lanes) * 257 + phase + 129 * (second + 9 * middle) + 4099 * last;
+    uint32_t place = spread(hash, REMEMBERED_SHAPES);
+    /* Only one that comes twice is kept, so that random ones do not sweep the host's cache. */
+    bool is_new = memo->hashes[place] != hash;
+    struct shape *shape = &memo->shapes[is_new ? PASSING_SHAPE : place];
+    memo->hashes[place] = hash;
+    if (is_new || !shape_matches(shape, addresses, lanes, phase, needs))
+        work_out(shape, addresses, lanes, phase, needs);
+    return shape;
+}
+
+ALWAYS_INLINE void demand_shared(struct core *core, const struct shape *shape)
+{
+    core->demand.shared_wavefronts += shape->wavefronts;
+    core->demand.conflicts += shape->conflicts;
+}
+
+static inline void count_passes(const struct shape *shape, uint32_t lanes, bool on_floats,
                                 struct touch *touch)
 {
     uint8_t uses[LINE_WORDS] = {0}, passes[LINE_SECTORS] = {0};
     EACH_BIT (lane, lanes) {
-        uint32_t word = offsets->lane[lane] / sizeof(uint32_t),
-                 sector = offsets->lane[lane] / SECTOR_BYTES;
+        uint32_t word = word_in_line(shape->offsets[lane]),
+                 sector = word * sizeof(uint32_t) / SECTOR_BYTES;
         touch->words |= 1u << word;
         if (++uses[word] > passes[sector]) {
             passes[sector]++;
@@ -157,14 +220,4 @@ static inline void count_passes(const row *offsets, uint32_t lanes, bool on_floa
         }
     }
     touch->on_floats = on_floats;
-}
-
-ALWAYS_INLINE unsigned distinct_offsets(const struct access *access)
-{
-    unsigned count = 0;
-    for (uint32_t lanes = access->lanes; lanes; count++) {
-        uint32_t offset = access->offsets.lane[lowest_bit(lanes)];
-        lanes &= ~LANES_WHERE(lane, access->offsets.lane[lane] == offset);
-    }
-    return count;
 }

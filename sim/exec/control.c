@@ -1,4 +1,5 @@
 /* The handler of each operation that is neither pure nor a memory access. */
+#include "isa/lanes/masks.h"
 #include "isa/mnemonic.h"
 #include "sim/exec/cluster.h"
 #include "sim/exec/handlers.h"
@@ -52,12 +53,9 @@ static void run_nothing(const struct row_op *op, const struct frame *frame, uint
 
 void count_distinct(const struct row_op *op, const struct frame *frame, uint32_t active)
 {
-    const uint32_t *values = place_in(frame, op->src[0]);
-    for (; active; core_of(frame)->demand.distinct++) {
-        uint32_t value = values[lowest_bit(active)];
-        EACH_BIT (lane, active)
-            active &= ~((uint32_t)(values[lane] == value) << lane);
-    }
+    struct core *core = core_of(frame);
+    if (core->grid->timed)
+        core->demand.distinct += bit_count(first_of_equals(source_row(op, frame, 0), 0, active));
 }
 
 static void run_sleep(const struct row_op *op, const struct frame *frame, uint32_t active)

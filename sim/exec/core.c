@@ -109,21 +109,16 @@ static void run_steps(struct core *core, const struct step *step, const struct s
     }
 }
 
-void core_execute(struct core *core)
+void core_run_bundle(struct core *core, const struct bundle *bundle)
 {
-    struct warp *warp = core->warp;
-    const struct program *program = core->grid->program;
-    const struct bundle *bundle = &program->bundles.items[warp->seen.pc++];
-    const struct step *first = &program->steps.items[bundle->step];
-    if (likely(!bundle->gathers || !warp->path_count) || paths_gather(core, first))
-        run_steps(core, first, &program->steps.items[bundle[1].step], warp->seen.active);
-    if (!warp->seen.active && !(core->events & (EVENT_AT_BARRIER | EVENT_FAULT)))
-        paths_continue(core);
+    const struct step *first = &core->steps[bundle->step];
+    if (likely(!bundle->gathers || !core->warp->path_count) || paths_gather(core, first))
+        run_steps(core, first, &core->steps[bundle[1].step], core->warp->seen.active);
 }
 
 void core_skip_unissued(struct core *core)
 {
-    const struct bundle *bundles = core->grid->program->bundles.items;
+    const struct bundle *bundles = core->bundles;
     const struct warp *warp = core->warp;
     while (
         bundles[warp->seen.pc].no_issue && warp->seen.active && !core_awaits_result(core) &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/exec/program.h"
+#include "sim/exec/shape.h"
 #include "sim/exec/warp.h"
 #include "sim/launch/launch.h"
 #include "sim/launch/result.h"
@@ -113,12 +114,6 @@ enum event {
     BRANCH_EVENTS = EVENT_JUMPED | EVENT_SWITCHED | EVENT_CONVERGED,
 };
 
-/* The bank conflicts of one pattern of offsets, which kernels repeat endlessly. */
-struct pattern {
-    row offsets; /* from the first lane's word */
-    uint32_t lanes, kind, wavefronts, conflicts;
-};
-
 /* One lane's call to a function that the driver supplies. */
 struct driver_call {
     struct deferred *deferred; /* takes the results */
@@ -127,9 +122,12 @@ struct driver_call {
 };
 
 struct core {
-    struct frame frame;      /* first, so that a handler can find the core from it */
-    struct warp *warp;       /* whose bundle is running */
-    const struct grid *grid; /* that warp's */
+    struct frame frame;           /* first, so that a handler can find the core from it */
+    struct warp *warp;            /* whose bundle is running */
+    const struct grid *grid;      /* that warp's */
+    const struct bundle *bundles; /* these two are that grid's */
+    const struct step *steps;
+    struct access_memo *memo; /* of the host thread that runs it */
     uint64_t now, epoch_start, epoch_end;
     unsigned events;
     uint8_t issues_unsampled, accesses_unsampled; /* see toggles.h */
@@ -152,7 +150,6 @@ struct core {
     LIST(struct remote_signal) signals;      /* likewise */
     bool faulted;
     struct error fault, later_fault;
-    struct pattern patterns[16];
     row scratch[SCRATCH_ROWS];
     struct warp warps[WARPSIM_SLOTS];
 };
@@ -225,6 +222,8 @@ void core_start_block(struct core *core, struct block *block, uint64_t slots, ui
 static inline void core_enter(struct core *core, const struct grid *grid, struct text *output)
 {
     core->grid = grid;
+    core->bundles = grid->program->bundles.items;
+    core->steps = grid->program->steps.items;
     core->output = output;
     core->frame.area[AREA_POOL] = grid->pool;
     core->frame.area[AREA_SCRATCH] = (char *)core->scratch;
@@ -239,23 +238,38 @@ static inline void core_select(struct core *core, struct warp *warp)
 /* Computes the selected warp's next `count` bundles, which are pure, without moving it. */
 static inline void core_compute(struct core *core, uint32_t count)
 {
-    const struct program *program = core->grid->program;
-    const struct bundle *bundle = &program->bundles.items[core->warp->seen.pc];
-    const struct step *step = &program->steps.items[bundle->step];
-    const struct step *end = &program->steps.items[bundle[count].step];
+    const struct bundle *bundle = &core->bundles[core->warp->seen.pc];
+    const struct step *step = &core->steps[bundle->step], *end = &core->steps[bundle[count].step];
     for (uint32_t active = core->warp->seen.active; step < end; step++)
         step->op.run(&step->op, &core->frame, active);
 }
 
+/* For a bundle of several steps, or one that may wait for other paths. */
+void core_run_bundle(struct core *core, const struct bundle *bundle);
+
+/* Once the running path has no lanes: lets another run, or finds that the warp waits or is done. */
+void paths_continue(struct core *core);
+
 /* Runs the selected warp's next bundle, and adds what happened to `events` and `demand`. */
-void core_execute(struct core *core);
+ALWAYS_INLINE void core_execute(struct core *core)
+{
+    struct warp *warp = core->warp;
+    const struct bundle *bundle = &core->bundles[warp->seen.pc++];
+    const struct step *step = &core->steps[bundle->step];
+    if (likely(bundle[1].step == bundle->step + 1 && !bundle->gathers && !core->faulted))
+        step->op.run(&step->op, &core->frame, warp->seen.active);
+    else
+        core_run_bundle(core, bundle);
+    if (!warp->seen.active && !(core->events & (EVENT_AT_BARRIER | EVENT_FAULT)))
+        paths_continue(core);
+}
 
 /* Whether the selected warp can go no further until the epoch ends. Bundles that take no issue have
  * no scoreboard, so unless they only steer they wait for every result. */
 static inline bool core_awaits_result(const struct core *core)
 {
     const struct warp *warp = core->warp;
-    const struct bundle *next = &core->grid->program->bundles.items[warp->seen.pc];
+    const struct bundle *next = &core->bundles[warp->seen.pc];
     return warp->suspended || (warp->deferred && next->no_issue && !next->steers);
 }
 

@@ -1,97 +1,189 @@
-/* Moving values between a warp's registers and memory. */
+/* Moving values between a warp's registers and memory. `memory` is at the shape's anchor. */
 #pragma once
 
 #include "sim/exec/coalesce.h"
 
-/* Every lane has an offset that is in bounds, so all can be read, and the active ones kept. */
-ALWAYS_INLINE void gather_words(uint32_t *const *to, unsigned units, const char *memory,
-                                const row *offsets, uint32_t lanes)
+enum { FEW_LANES = 8 }; /* a loop over just those is quicker */
+
+/* A lane's word number `index`. Every lane has an offset that is
+ * in bounds, so all can be read. */
+ALWAYS_INLINE row gather_word(const char *memory, const struct shape *shape, unsigned index)
 {
-    uint32_t words[WARP_LANES * 4];
-    if (units == 1) {
-        VECTOR_LANES (lane)
-            words[lane] = *(const uint32_t *)(memory + offsets->lane[lane]);
-    } else {
-        EACH_LANE (lane)
-            memcpy(&words[lane * units], memory + offsets->lane[lane], units * sizeof *words);
+    row words;
+#ifdef __AVX512F__
+    const int32_t size = sizeof(uint32_t);
+    __m512i low = _mm512_setzero_si512(), high = low;
+    bool near = shape->layout == LAYOUT_NEAR;
+    if (near) {
+        low = _mm512_maskz_loadu_epi32(shape->words, memory + shape->start);
+        high = _mm512_maskz_loadu_epi32(shape->words >> 16, memory + shape->start + sizeof low);
     }
+    for (unsigned lane = 0; lane < WARP_LANES; lane += 16) {
+        __m512i at =
+            _mm512_add_epi32(_mm512_srai_epi32(_mm512_load_si512(shape->offsets + lane), 2),
+                             _mm512_set1_epi32((int)index - (near ? shape->start / size : 0)));
+        _mm512_store_si512(words.lane + lane, near ? _mm512_permutex2var_epi32(low, at, high)
+                                                   : _mm512_i32gather_epi32(at, memory, 4));
+    }
+#else
+    VECTOR_LANES (lane)
+        words.lane[lane] = ((const uint32_t *)(memory + shape->offsets[lane]))[index];
+#endif
+    return words;
+}
+
+/* Each lane's `units` words follow each other in `words`. */
+ALWAYS_INLINE void deal_words(const struct core *core, const place *data, unsigned units,
+                              const uint32_t *words, uint32_t lanes)
+{
     row rows[4];
     VECTOR_LANES (lane)
         for (unsigned i = 0; i < units; i++)
             rows[i].lane[lane] = words[lane * units + i];
-    for (unsigned i = 0; i < units; i++) {
-        uint32_t *own = to[i];
-        if (lanes == UINT32_MAX) {
-            memcpy(own, &rows[i], sizeof(row));
-            continue;
+    for (unsigned i = 0; i < units; i++)
+        write_row((row *)lanes_at(core, data[i]), &rows[i], lanes);
+}
+
+ALWAYS_INLINE void gather_vectors(const struct core *core, const place *data, unsigned units,
+                                  const char *memory, const struct shape *shape)
+{
+    if (shape->layout == LAYOUT_DENSE && shape->lanes == UINT32_MAX) {
+        deal_words(core, data, units, (const uint32_t *)(memory + shape->start), UINT32_MAX);
+        return;
+    }
+    uint32_t words[WARP_LANES * 4];
+    EACH_LANE (lane)
+        memcpy(&words[lane * units], memory + shape->offsets[lane], units * sizeof *words);
+    deal_words(core, data, units, words, shape->lanes);
+}
+
+static __attribute__((noinline)) void gather_any(const struct core *core,
+                                                 const struct transfer *transfer, const place *data,
+                                                 unsigned units, const char *memory,
+                                                 const struct shape *shape)
+{
+    unsigned unit = transfer->unit;
+    uint32_t lanes = shape->lanes;
+    bool words = unit == sizeof(uint32_t), sign_extends = transfer->sign_extends;
+    if (shape->layout == LAYOUT_ONE_PLACE) {
+        const char *from = memory + shape->offsets[0];
+        for (unsigned i = 0; i < units; i++, from += unit)
+            write_everywhere((row *)lanes_at(core, data[i]), unit_read(from, unit, sign_extends),
+                             lanes);
+#ifdef __AVX512F__
+    } else if (words && units == 1 && shape->layout == LAYOUT_DENSE) {
+        row values;
+        for (unsigned lane = 0; lane < WARP_LANES; lane += 16)
+            _mm512_store_si512(
+                values.lane + lane,
+                _mm512_maskz_loadu_epi32(lanes >> lane, memory + shape->start + lane * unit));
+        write_row((row *)lanes_at(core, data[0]), &values, lanes);
+#endif
+    } else if (words && bit_count(lanes) > FEW_LANES &&
+               (units == 1 || shape->layout == LAYOUT_NEAR)) {
+        for (unsigned i = 0; i < units; i++) {
+            row values = gather_word(memory, shape, i);
+            write_row((row *)lanes_at(core, data[i]), &values, lanes);
         }
-        VECTOR_LANES (lane)
-            own[lane] ^= (own[lane] ^ rows[i].lane[lane]) & lane_selected(lanes, lane);
+    } else if (words && units == 2 && bit_count(lanes) > FEW_LANES) {
+        gather_vectors(core, data, 2, memory, shape);
+    } else if (words && units == 4 && bit_count(lanes) > FEW_LANES) {
+        gather_vectors(core, data, 4, memory, shape);
+    } else {
+        for (unsigned i = 0; i < units; i++, memory += unit) {
+            uint32_t *to = lanes_at(core, data[i]);
+            EACH_BIT (lane, lanes)
+                to[lane] = unit_read(memory + shape->offsets[lane], unit, sign_extends);
+        }
     }
 }
 
 /* Reads `units` values for each lane into the rows that `data` names. */
 ALWAYS_INLINE void gather(const struct core *core, const struct transfer *transfer,
-                          const place *data, unsigned units, const char *memory, const row *offsets,
-                          uint32_t lanes)
+                          const place *data, unsigned units, const char *memory,
+                          const struct shape *shape)
 {
-    unsigned unit = transfer->unit;
-    uint32_t *to[MAX_UNITS];
+    const unsigned word = sizeof(uint32_t);
+    row *to = (row *)lanes_at(core, data[0]);
+    bool one_word = shape->needs.width == word && units == 1;
+    if (one_word && shape->layout == LAYOUT_ONE_PLACE)
+        write_everywhere(to, unit_read(memory + shape->lowest, word, false), shape->lanes);
+    else if (one_word && shape->layout == LAYOUT_DENSE && shape->lanes == UINT32_MAX)
+        memcpy(to, memory + shape->start, sizeof(row));
+    else
+        gather_any(core, transfer, data, units, memory, shape);
+}
+
+/* What the lanes of a store write, each lane's bytes together. */
+struct stored {
+    const char *bytes;
+    _Alignas(CACHE_LINE) uint32_t room[WARP_LANES * MAX_UNITS];
+};
+
+ALWAYS_INLINE void collect_units(const struct core *core, const place *data, unsigned unit,
+                                 unsigned units, char *restrict to)
+{
+    const uint32_t *rows[MAX_UNITS];
     for (unsigned i = 0; i < units; i++)
-        to[i] = lanes_at(core, data[i]);
-    /* For a few lanes, a loop over just those is quicker. */
-    bool words = unit == sizeof(uint32_t) && bit_count(lanes) > 8;
-    if (is_strided(offsets, lanes, 0)) {
+        rows[i] = lanes_at(core, data[i]);
+    EACH_LANE (lane) {
         for (unsigned i = 0; i < units; i++) {
-            const char *from = memory + offsets->lane[lowest_bit(lanes)] + i * unit;
-            uint32_t value = unit == 4 ? unit_read(from, 4, false)
-                                       : unit_read(from, unit, transfer->sign_extends);
-            uint32_t *own = to[i];
-            VECTOR_LANES (lane)
-                own[lane] ^= (own[lane] ^ value) & lane_selected(lanes, lane);
-        }
-    } else if (words && units == 1 && lanes == UINT32_MAX &&
-               is_strided(offsets, lanes, sizeof(uint32_t))) {
-        memcpy(to[0], memory + offsets->lane[0], sizeof(row));
-    } else if (words && units == 1) {
-        gather_words(to, 1, memory, offsets, lanes);
-    } else if (words && units == 2) {
-        gather_words(to, 2, memory, offsets, lanes);
-    } else if (words && units == 4) {
-        gather_words(to, 4, memory, offsets, lanes);
-    } else {
-        for (unsigned i = 0; i < units; i++, memory += unit) {
-            EACH_BIT (lane, lanes) {
-                const char *from = memory + offsets->lane[lane];
-                to[i][lane] = unit == 4   ? unit_read(from, 4, false)
-                              : unit == 2 ? unit_read(from, 2, transfer->sign_extends)
-                                          : unit_read(from, 1, transfer->sign_extends);
-            }
+            if (unit == sizeof(uint32_t))
+                ((uint32_t *)to)[lane * units + i] = rows[i][lane];
+            else if (unit == sizeof(uint16_t))
+                ((uint16_t *)to)[lane * units + i] = rows[i][lane];
+            else
+                to[lane * units + i] = (char)rows[i][lane];
         }
     }
 }
 
-ALWAYS_INLINE void scatter(const struct core *core, const struct transfer *transfer,
-                           const place *data, unsigned units, char *memory, const row *offsets,
-                           uint32_t lanes)
+ALWAYS_INLINE void collect(const struct core *core, const place *data, unsigned unit,
+                           unsigned units, struct stored *stored)
 {
-    unsigned unit = transfer->unit;
-    if (lanes == UINT32_MAX && unit == sizeof(uint32_t) && units == 1 &&
-        is_strided(offsets, lanes, unit)) {
-        memcpy(memory + offsets->lane[0], lanes_at(core, data[0]), sizeof(row));
-        return;
-    }
-    for (unsigned i = 0; i < units; i++, memory += unit) {
-        const uint32_t *from = lanes_at(core, data[i]);
-        EACH_BIT (lane, lanes) {
-            char *to = memory + offsets->lane[lane];
-            if (unit == 4)
-                memcpy(to, &from[lane], 4);
-            else if (unit == 2)
-                memcpy(to, &from[lane], 2);
-            else
-                *to = (char)from[lane];
-        }
+    char *room = (char *)stored->room;
+    stored->bytes = room;
+    if (unit == 4 && units == 1)
+        stored->bytes = (const char *)lanes_at(core, data[0]);
+    else if (unit == 4 && units == 2)
+        collect_units(core, data, 4, 2, room);
+    else if (unit == 4 && units == 4)
+        collect_units(core, data, 4, 4, room);
+    else if (unit == 2 && units == 1)
+        collect_units(core, data, 2, 1, room);
+    else if (units == 1)
+        collect_units(core, data, 1, 1, room);
+    else
+        collect_units(core, data, unit, units, room);
+}
+
+ALWAYS_INLINE void scatter_each(char *memory, const struct shape *shape, uint32_t lanes,
+                                const char *bytes, unsigned width)
+{
+    if (lanes == UINT32_MAX && shape->layout == LAYOUT_DENSE)
+        memcpy(memory + shape->start, bytes, WARP_LANES * width);
+#ifdef __AVX512F__
+    else if (width == sizeof(uint32_t) && shape->layout == LAYOUT_DENSE)
+        for (unsigned lane = 0; lane < WARP_LANES; lane += 16)
+            _mm512_mask_storeu_epi32(memory + shape->start + lane * width, lanes >> lane,
+                                     _mm512_load_si512(bytes + lane * width));
+#endif
+    else
+        EACH_BIT (lane, lanes)
+            memcpy(memory + shape->offsets[lane], bytes + lane * width, width);
+}
+
+/* Writes what some lanes store. Of those that share a place, the highest wins. */
+ALWAYS_INLINE void scatter(char *memory, const struct shape *shape, uint32_t lanes,
+                           const struct stored *stored)
+{
+    switch (shape->needs.width) {
+    case 1: scatter_each(memory, shape, lanes, stored->bytes, 1); break;
+    case 2: scatter_each(memory, shape, lanes, stored->bytes, 2); break;
+    case 4: scatter_each(memory, shape, lanes, stored->bytes, 4); break;
+    case 8: scatter_each(memory, shape, lanes, stored->bytes, 8); break;
+    case 16: scatter_each(memory, shape, lanes, stored->bytes, 16); break;
+    default: scatter_each(memory, shape, lanes, stored->bytes, shape->needs.width);
     }
 }
 
@@ -99,6 +191,7 @@ static inline void copy_operands(const struct core *core, const struct step *ste
                                  row words[MAX_UNITS])
 {
     for (unsigned operand = 0; operand < step->op.sources; operand++)
-        memcpy(&words[SWAP_WORD * operand], lanes_at(core, step->op.src[operand]),
-               step->transfer.units * sizeof(row));
+        for (unsigned i = 0; i < step->transfer.units; i++)
+            words[SWAP_WORD * operand + i] =
+                ((const row *)lanes_at(core, step->op.src[operand]))[i];
 }

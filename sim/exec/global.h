@@ -5,57 +5,54 @@
 #include "sim/exec/hints.h"
 #include "sim/exec/toggles.h"
 
-ALWAYS_INLINE void add_touch(struct core *core, uint32_t first_line, const struct line_group *group,
-                             enum touch_kind kind, uint32_t words, bool answered)
+/* A touch for each line. A write's words are those that it changes. */
+ALWAYS_INLINE struct touch *add_touches(struct core *core, const struct access *access,
+                                        enum touch_kind kind, bool answered)
 {
-    if (core->grid->timed)
-        *LIST_ADD(core->demand.touches) = (struct touch){first_line + group->offset / LINE_BYTES,
-                                                         words, group->sectors, kind, answered};
-}
-
-ALWAYS_INLINE row offsets_in_lines(const struct access *access)
-{
-    row within;
-    VECTOR_LANES (lane)
-        within.lane[lane] = access->offsets.lane[lane] % LINE_BYTES;
-    return within;
+    uint32_t line = access->line;
+    LIST_RESERVE(core->demand.touches, WARP_LANES);
+    struct touch *first = core->demand.touches.items + core->demand.touches.count, *touch = first;
+    core->demand.touches.count += access->shape->group_count;
+    EACH_GROUP (group, access->shape)
+        *touch++ = (struct touch){line + group->offset / LINE_BYTES, group->words, group->sectors,
+                                  kind, answered};
+    return first;
 }
 
 static struct deferred *defer_access(struct core *core, const struct step *step, enum use use,
-                                     const struct access *access, const struct line_group *groups,
-                                     unsigned count)
+                                     const struct access *access)
 {
     const struct transfer *transfer = &step->transfer;
     struct deferred *deferred =
-        core_defer(core, step, access->lanes, use == USE_LOAD || transfer->keeps_result);
-    deferred->operation.space = access->region.space;
+        core_defer(core, step, access->shape->lanes, use == USE_LOAD || transfer->keeps_result);
+    deferred->operation.space = access->space;
     deferred->unit = transfer->unit;
     deferred->sign_extends = transfer->sign_extends;
     deferred->result_count = transfer->units;
     memcpy(deferred->results, transfer->data, sizeof transfer->data);
-    deferred->offsets = offsets_in_lines(access);
+    VECTOR_LANES (lane)
+        deferred->offsets.lane[lane] = (uint32_t)access->shape->offsets[lane] % LINE_BYTES;
     if (use == USE_ATOMIC)
         copy_operands(core, step, deferred->words);
-    for (const struct line_group *group = groups; group < groups + count; group++) {
-        char *line = access->region.memory + group->offset;
+    EACH_GROUP (group, access->shape) {
+        char *line = access->memory + group->offset;
         journal_open(&core->journal, line, epoch_cycle(core), deferred)->lanes = group->lanes;
     }
     return deferred;
 }
 
-static void defer_global(struct core *core, const struct step *step, enum use use,
-                         const struct access *access, const struct line_group *groups,
-                         unsigned count)
+static __attribute__((noinline)) void defer_global(struct core *core, const struct step *step,
+                                                   enum use use, const struct access *access)
 {
-    const struct deferred *deferred = defer_access(core, step, use, access, groups, count);
-    for (const struct line_group *group = groups; group < groups + count; group++) {
-        add_touch(core, access->region.first_line, group,
-                  use == USE_LOAD ? TOUCH_READ_UNCACHED : TOUCH_ATOMIC, 0, deferred->awaited);
-        if (use == USE_ATOMIC && core->grid->timed)
-            count_passes(&deferred->offsets, group->lanes,
-                         type_table[step->op.operation.type].kind == KIND_FLOAT,
-                         &core->demand.touches.items[core->demand.touches.count - 1]);
-    }
+    const struct deferred *deferred = defer_access(core, step, use, access);
+    if (!core->grid->timed)
+        return;
+    struct touch *touch = add_touches(
+        core, access, use == USE_LOAD ? TOUCH_READ_UNCACHED : TOUCH_ATOMIC, deferred->awaited);
+    bool on_floats = type_table[step->op.operation.type].kind == KIND_FLOAT;
+    if (use == USE_ATOMIC)
+        EACH_GROUP (group, access->shape)
+            count_passes(access->shape, group->lanes, on_floats, touch++);
 }
 
 /* Reads again the lanes on a line to which this SM has stored during the epoch. */
@@ -65,143 +62,141 @@ static void reload(const struct core *core, const struct transfer *transfer,
 {
     EACH_BIT (lane, group->lanes) {
         char bytes[MAX_UNITS * sizeof(uint32_t)];
-        uint32_t offset = access->offsets.lane[lane];
-        memcpy(bytes, access->region.memory + offset, access->width);
-        journal_overlay(entry, offset % LINE_BYTES, access->width, bytes);
+        int32_t offset = access->shape->offsets[lane];
+        memcpy(bytes, access->memory + offset, transfer->width);
+        journal_overlay(entry, offset - group->offset, transfer->width, bytes);
         for (unsigned i = 0; i < transfer->units; i++)
             lanes_at(core, transfer->data[i])[lane] =
                 unit_read(bytes + i * transfer->unit, transfer->unit, transfer->sign_extends);
     }
 }
 
-ALWAYS_INLINE void load_global(struct core *core, const struct step *step,
-                               const struct access *access, const struct line_group *groups,
-                               unsigned count)
+/* For a load near this SM's stores or atomics of the epoch. False if it must wait for one. */
+static __attribute__((noinline)) bool load_past_journal(struct core *core, const struct step *step,
+                                                        const struct access *access)
 {
     const struct transfer *transfer = &step->transfer;
-    const struct region *region = &access->region;
+    const struct shape *shape = access->shape;
     const struct journal_entry *entries[WARP_LANES];
     uint32_t stored = 0;
-    bool behind_atomic = false;
-    bool may_overlap =
-        journal_may_hold(&core->journal, region->memory, region->memory + region->end);
-    for (unsigned g = 0; g < count; g++) {
-        core->counters.global_load_sectors += bit_count(groups[g].sectors);
-        if (may_overlap &&
-            (entries[g] = journal_find(&core->journal, region->memory + groups[g].offset))) {
-            stored |= 1u << g;
-            behind_atomic |= entries[g]->behind_atomic;
+    for (unsigned g = 0; g < shape->group_count; g++) {
+        entries[g] = journal_find(&core->journal, access->memory + shape->groups[g].offset);
+        if (entries[g] && entries[g]->behind_atomic) {
+            defer_global(core, step, USE_LOAD, access);
+            return false;
         }
+        stored |= (uint32_t)(entries[g] != NULL) << g;
     }
-    if (behind_atomic) {
-        defer_global(core, step, USE_LOAD, access, groups, count);
+    gather(core, transfer, transfer->data, transfer->units, access->memory, shape);
+    EACH_BIT (g, stored)
+        reload(core, transfer, access, &shape->groups[g], entries[g]);
+    return true;
+}
+
+ALWAYS_INLINE void load_global(struct core *core, const struct step *step,
+                               const struct access *access)
+{
+    const struct transfer *transfer = &step->transfer;
+    const struct shape *shape = access->shape;
+    const char *memory = access->memory;
+    core->counters.global_load_sectors += shape->sectors;
+    if (!journal_may_hold(&core->journal, memory + shape->lowest - LINE_BYTES,
+                          memory + shape->highest))
+        gather(core, transfer, transfer->data, transfer->units, memory, shape);
+    else if (!load_past_journal(core, step, access))
+        return;
+    if (!core->grid->timed) {
+        /* The warps after the next probably go on where this one ends. */
+        prefetch(memory + shape->groups[shape->group_count - 1].offset + 2 * LINE_BYTES,
+                 LINE_BYTES);
         return;
     }
-    gather(core, transfer, transfer->data, transfer->units, region->memory, &access->offsets,
-           access->lanes);
-    EACH_BIT (g, stored)
-        reload(core, transfer, access, &groups[g], entries[g]);
     enum touch_kind kind = !(step->op.operation.flags & (FLAG_VOLATILE | FLAG_CG)) ? TOUCH_READ
                            : transfer->passes_on                                   ? TOUCH_COPY
                                                  : TOUCH_READ_UNCACHED;
-    for (unsigned g = 0; g < count; g++)
-        add_touch(core, region->first_line, &groups[g], kind, 0, true);
+    add_touches(core, access, kind, true);
 }
 
-/* Returns the words of the line that it writes. */
-ALWAYS_INLINE uint32_t journal_store(struct core *core, const struct transfer *transfer,
-                                     const struct access *access, const struct line_group *group,
-                                     const row *within)
+ALWAYS_INLINE void journal_store(struct core *core, const struct transfer *transfer,
+                                 const struct access *access)
 {
-    uint32_t lane_words = low_bits(divide_up(access->width, sizeof(uint32_t))), words = 0;
-    struct journal_entry *entry = journal_open(
-        &core->journal, access->region.memory + group->offset, epoch_cycle(core), NULL);
-    scatter(core, transfer, transfer->data, transfer->units, entry->data, within, group->lanes);
-    EACH_BIT (lane, group->lanes) {
-        uint32_t own = lane_words << within->lane[lane] / sizeof(uint32_t);
-        words |= own;
-        for (unsigned byte = 0; access->width < sizeof(uint32_t) && byte < access->width; byte++)
-            entry->written[(within->lane[lane] + byte) % sizeof(uint32_t)] |= own;
+    const struct shape *shape = access->shape;
+    const unsigned word = sizeof(uint32_t), width = transfer->width;
+    struct stored stored;
+    collect(core, transfer->data, transfer->unit, transfer->units, &stored);
+    EACH_GROUP (group, shape) {
+        struct journal_entry *entry =
+            journal_open(&core->journal, access->memory + group->offset, epoch_cycle(core), NULL);
+        bool fills = shape->layout == LAYOUT_DENSE && bit_count(group->lanes) * width == LINE_BYTES;
+        if (fills)
+            memcpy(entry->data, stored.bytes + (group->offset - shape->start), LINE_BYTES);
+        else
+            scatter(entry->data - group->offset, shape, group->lanes, &stored);
+        if (fills || width >= word) {
+            for (unsigned byte = 0; byte < word; byte++)
+                entry->written[byte] |= group->words;
+            continue;
+        }
+        EACH_BIT (lane, group->lanes) {
+            uint32_t offset = shape->offsets[lane], own = 1u << word_in_line(shape->offsets[lane]);
+            entry->written[offset % word] |= own;
+            entry->written[(offset + width - 1) % word] |= own;
+        }
     }
-    for (unsigned byte = 0; access->width >= sizeof(uint32_t) && byte < sizeof(uint32_t); byte++)
-        entry->written[byte] |= words;
-    return words;
 }
 
 ALWAYS_INLINE void store_global(struct core *core, const struct step *step,
-                                const struct access *access, const struct line_group *groups,
-                                unsigned count)
+                                const struct access *access)
 {
-    row within = offsets_in_lines(access);
-    for (const struct line_group *group = groups; group < groups + count; group++) {
-        uint32_t words = journal_store(core, &step->transfer, access, group, &within);
-        core->counters.global_store_sectors += bit_count(group->sectors);
-        add_touch(core, access->region.first_line, group, TOUCH_WRITE, words, false);
-    }
+    journal_store(core, &step->transfer, access);
+    core->counters.global_store_sectors += access->shape->sectors;
+    if (core->grid->timed)
+        add_touches(core, access, TOUCH_WRITE, false);
 }
 
 /* The last `count` touches are the access's. */
-static void add_hints(struct core *core, const struct step *step, const struct access *access,
-                      uint32_t policy, unsigned count)
+static __attribute__((noinline)) void add_hints(struct core *core, const struct step *step,
+                                                const struct access *access, uint32_t policy,
+                                                unsigned count)
 {
-    const struct region *region = &access->region;
     struct touch *end = core->demand.touches.items + core->demand.touches.count;
     for (struct touch *touch = end - count; touch < end; touch++) {
         uint64_t address =
-            region->origin + (uint64_t)(touch->line - region->first_line) * LINE_BYTES;
+            access->address + (int64_t)(int32_t)(touch->line - access->line) * LINE_BYTES;
         touch->hint = step->op.operation.hint;
         touch->hint.eviction =
             eviction_of(core, touch->hint.eviction, policy, address, touch->line);
     }
 }
 
-/* Without timing, most loads need no list of their lines. False if this one does. */
-ALWAYS_INLINE bool load_untimed(struct core *core, const struct transfer *transfer,
-                                const struct access *access)
-{
-    const char *memory = access->region.memory;
-    uint32_t sectors = piece_starts(&access->offsets, access->lanes, SECTOR_BYTES);
-    if (!sectors || journal_may_hold(&core->journal, memory, memory + access->region.end))
-        return false;
-    core->counters.global_load_requests++;
-    core->counters.global_load_sectors += bit_count(sectors);
-    /* The next warp probably goes on where this one ends. */
-    prefetch(memory + access->offsets.lane[highest_bit(access->lanes)] + LINE_BYTES, LINE_BYTES);
-    gather(core, transfer, transfer->data, transfer->units, memory, &access->offsets,
-           access->lanes);
-    return true;
-}
-
 ALWAYS_INLINE void access_global(struct core *core, const struct step *step, enum use use,
                                  const struct access *access)
 {
-    if (use == USE_LOAD && !core->grid->timed && load_untimed(core, &step->transfer, access))
-        return;
-    struct line_group groups[WARP_LANES];
-    unsigned count = group_by_line(&access->offsets, access->lanes, groups);
-    if (core->grid->timed && use != USE_ATOMIC && !step->transfer.passes_on)
-        core->demand.wavefronts += bank_pattern(core, access, WARP_LANES, false)->wavefronts;
-    if (use != USE_ATOMIC) {
+    const struct shape *shape = access->shape;
+    if (use != USE_ATOMIC)
         core->counters
             .of[use == USE_LOAD ? COUNTER_global_load_requests : COUNTER_global_store_requests]++;
-        core->demand.global_bytes += bit_count(access->lanes) * access->width;
-        core->demand.first_element = access->offsets.lane[lowest_bit(access->lanes)] % LINE_BYTES >>
-                                     lowest_bit(access->width);
-    }
     if (use == USE_LOAD)
-        load_global(core, step, access, groups, count);
+        load_global(core, step, access);
     else if (use == USE_STORE)
-        store_global(core, step, access, groups, count);
+        store_global(core, step, access);
     else
-        defer_global(core, step, USE_ATOMIC, access, groups, count);
+        defer_global(core, step, USE_ATOMIC, access);
+    if (!core->grid->timed)
+        return;
+    unsigned first = lowest_bit(access->shape->lanes), width = step->transfer.width;
+    if (use != USE_ATOMIC) {
+        core->demand.wavefronts += shape->needs.banks ? shape->wavefronts : 0;
+        core->demand.global_bytes += bit_count(access->shape->lanes) * width;
+        core->demand.first_element = shape->offsets[first] >> lowest_bit(width);
+    }
     if (unlikely(++core->accesses_unsampled == ACCESSES_IN_A_SAMPLE)) {
         core->accesses_unsampled = 0;
-        if (core->grid->timed && use != USE_ATOMIC)
-            sample_data(core, &step->transfer, access->lanes);
+        if (use != USE_ATOMIC)
+            sample_data(core, &step->transfer, access->shape->lanes);
     }
     struct cache_hint hint = step->op.operation.hint;
-    uint32_t policy = lanes_at(core, step->transfer.policy)[lowest_bit(access->lanes)];
-    if (unlikely(policy | hint.eviction | hint.fetch | core->grid->launch->window.bytes) &&
-        core->grid->timed)
-        add_hints(core, step, access, policy, count);
+    uint32_t policy = lanes_at(core, step->transfer.policy)[first];
+    if (unlikely(policy | hint.eviction | hint.fetch | core->grid->launch->window.bytes))
+        add_hints(core, step, access, policy, shape->group_count);
 }

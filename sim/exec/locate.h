@@ -1,71 +1,129 @@
-/* From the operands of a warp's access to offsets that are known to be in bounds. */
+/* From the operands of a warp's access to places in memory that are known to be in bounds. */
 #pragma once
 
 #include "sim/exec/coalesce.h"
 
+/* A lane's address is its value plus the offset. Most often the values are simply a register. */
 struct addresses {
-    row low, high;
+    const row *values; /* the low words and then, if `wide`, the high ones */
+    uint64_t offset;
+    bool wide;
 };
 
-ALWAYS_INLINE void find_addresses(const struct core *core, const struct transfer *transfer,
-                                  bool wide, struct addresses *restrict out)
+ALWAYS_INLINE struct addresses find_addresses(const struct core *core,
+                                              const struct transfer *transfer, bool wide,
+                                              row sums[restrict 2])
 {
     const uint32_t *base = lanes_at(core, transfer->base.at);
-    const uint32_t *index = lanes_at(core, transfer->index.at);
-    uint32_t offset = (uint32_t)transfer->offset, offset_high = (uint64_t)transfer->offset >> 32;
     uint32_t scale = transfer->scale;
+    if (likely(!scale && (!wide || transfer->base.words == 2)))
+        return (struct addresses){(const row *)base, transfer->offset, wide};
     if (!wide) {
+        const uint32_t *index = lanes_at(core, transfer->index.at);
         VECTOR_LANES (lane)
-            out->low.lane[lane] = base[lane] + index[lane] * scale + offset;
-    } else if (!scale && transfer->base.words == 2) {
-        VECTOR_LANES (lane) {
-            uint32_t low = base[lane] + offset;
-            out->low.lane[lane] = low;
-            out->high.lane[lane] = base[WARP_LANES + lane] + offset_high + (low < offset);
-        }
-    } else {
-        EACH_LANE (lane) {
-            uint64_t address = lane_address(core, transfer, lane);
-            out->low.lane[lane] = (uint32_t)address;
-            out->high.lane[lane] = (uint32_t)(address >> 32);
-        }
+            sums->lane[lane] = base[lane] + index[lane] * scale;
+        return (struct addresses){sums, transfer->offset, wide};
     }
+    EACH_LANE (lane) {
+        uint64_t address = lane_address(core, transfer, lane);
+        sums[0].lane[lane] = (uint32_t)address;
+        sums[1].lane[lane] = (uint32_t)(address >> 32);
+    }
+    return (struct addresses){sums, 0, wide};
 }
 
-ALWAYS_INLINE uint64_t address_of_lane(const struct addresses *addresses, enum space space,
-                                       unsigned lane)
+ALWAYS_INLINE uint64_t address_of_lane(struct addresses addresses, unsigned lane)
 {
-    return addresses->low.lane[lane] |
-           (has_wide_addresses(space) ? (uint64_t)addresses->high.lane[lane] << 32 : 0);
+    uint64_t low = addresses.values->lane[lane] + addresses.offset;
+    return addresses.wide ? low + ((uint64_t)addresses.values[1].lane[lane] << 32) : (uint32_t)low;
 }
 
-/* Takes the lanes that lie in the same region as the first one. False if that one has none. */
+ALWAYS_INLINE struct shape_needs needs_of(const struct core *core, const struct transfer *transfer,
+                                          enum use use, const struct region *region)
+{
+    bool uses_banks = core->grid->timed && use != USE_ATOMIC;
+    struct shape_needs needs = {transfer->width};
+    if (region->space == SPACE_GLOBAL || region->owner) {
+        needs.lines = use == USE_STORE ? NEEDS_WORDS : NEEDS_LINES;
+        needs.banks = uses_banks && !transfer->passes_on ? WARP_LANES : 0;
+    } else if (region->space == SPACE_SHARED && uses_banks) {
+        needs.banks = core->grid->settings->shared_banks;
+        needs.pairs_merge = use == USE_LOAD && !transfer->of_matrices;
+    }
+    return needs;
+}
+
+/* Whether the lanes' addresses differ by just what their shape says, which sees only 32 bits. */
+ALWAYS_INLINE bool shape_is_whole(struct addresses addresses, const struct shape *shape,
+                                  uint32_t lanes, uint32_t phase)
+{
+    if (!addresses.wide)
+        return true;
+    unsigned first = lowest_bit(lanes);
+    uint32_t high = addresses.values[1].lane[first];
+    uint64_t anchor = (uint64_t)addresses.values->lane[first] - phase;
+    return !(LANES_NOT_ZERO(lane, addresses.values[1].lane[lane] ^ high) & lanes) &&
+           !(((anchor + shape->lowest) | (anchor + shape->highest)) >> 32);
+}
+
+static __attribute__((noinline)) uint32_t lanes_within(struct addresses addresses, uint32_t lanes,
+                                                       uint64_t start, uint64_t room,
+                                                       unsigned width)
+{
+    EACH_BIT (lane, lanes) {
+        uint64_t address = address_of_lane(addresses, lane);
+        lanes &= ~((uint32_t)(address - start > room || address % width) << lane);
+    }
+    return lanes;
+}
+
+/* Takes the lanes that lie in the same region as the first one. False if that one has none. With
+ * `guesses`, also false unless that is all lanes, in the shape that the step had before. */
 ALWAYS_INLINE bool locate(struct core *core, const struct step *step, enum use use,
-                          enum space space, const struct addresses *addresses, uint32_t lanes,
-                          struct access *access)
+                          enum space space, struct addresses addresses, uint32_t lanes,
+                          bool guesses, struct access *access)
 {
-    bool wide = has_wide_addresses(space);
-    unsigned first = lowest_bit(lanes), width = access->width = step->transfer.width;
-    uint64_t address = address_of_lane(addresses, space, first);
-    struct region region = access->region = region_of_access(core, step, space, address);
-
-    uint32_t checked = region.space == SPACE_SHARED ? step->transfer.shared_bytes_checked
-                                                    : step->transfer.bytes_checked;
-    bool allowed = region.end - region.first >= checked &&
-                   (region.space != SPACE_CONST || use == USE_LOAD) &&
-                   (region.space != SPACE_LOCAL || use != USE_ATOMIC);
-    uint32_t start = (uint32_t)(region.origin + region.first),
-             start_high = (region.origin + region.first) >> 32;
-    uint32_t last = region.end - region.first - checked;
-    const uint32_t *low = addresses->low.lane, *high = addresses->high.lane;
-    lanes &= LANES_WHERE(lane, (low[lane] - start <= last) & ((low[lane] & (width - 1)) == 0) &
-                                   (!wide || high[lane] - (low[lane] < start) == start_high));
-    if (unlikely(!allowed || !(lanes >> first & 1)))
+    const struct transfer *transfer = &step->transfer;
+    unsigned first = lowest_bit(lanes);
+    uint64_t address = address_of_lane(addresses, first);
+    struct region region = region_of_access(core, step, space, address);
+    region.space = space == SPACE_GENERIC ? region.space : space;
+    uint32_t checked =
+        region.space == SPACE_SHARED ? transfer->shared_bytes_checked : transfer->bytes_checked;
+    if (unlikely(region.end - region.first < checked || (guesses && region.owner) ||
+                 (region.space == SPACE_CONST && use != USE_LOAD) ||
+                 (region.space == SPACE_LOCAL && use == USE_ATOMIC)))
         return false;
-    uint32_t origin = (uint32_t)region.origin, first_low = low[first];
-    VECTOR_LANES (lane)
-        access->offsets.lane[lane] =
-            (first_low ^ ((low[lane] ^ first_low) & lane_selected(lanes, lane))) - origin;
-    access->lanes = lanes;
+
+    struct access_memo *memo = core->memo;
+    struct shape_needs needs = needs_of(core, transfer, use, &region);
+    uint32_t phase = phase_of(address, needs);
+    const struct shape **guess = &memo->guesses[(step->insn + phase * 67) % GUESSES];
+    const struct shape *shape =
+        guesses ? *guess : find_shape(memo, addresses.values, lanes, phase, needs);
+    uint64_t anchor = address - phase, start = region.origin + region.first;
+    uint64_t room = region.end - region.first - checked;
+    if (unlikely(
+            (guesses && !(shape && shape_matches(shape, addresses.values, lanes, phase, needs))) ||
+            anchor + shape->lowest - start > room || anchor + shape->highest - start > room ||
+            (anchor | shape->any_bits) & (transfer->width - 1) ||
+            !shape_is_whole(addresses, shape, lanes, phase))) {
+        if (guesses)
+            return false;
+        lanes = lanes_within(addresses, lanes, start, room, transfer->width);
+        if (!(lanes >> first & 1))
+            return false;
+        shape = find_shape(memo, addresses.values, lanes, phase, needs);
+    }
+    if (!guesses)
+        *guess = shape;
+    uint32_t offset = anchor - region.origin;
+    *access = (struct access){shape,
+                              region.memory + offset,
+                              anchor,
+                              offset,
+                              region.first_line + offset / LINE_BYTES,
+                              region.space,
+                              region.owner};
     return true;
 }

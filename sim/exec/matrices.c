@@ -40,24 +40,29 @@ void VECTOR_NAME(move_matrices)(const struct row_op *op, const struct frame *fra
     uint32_t lanes = addressing_lanes(transfer, active);
     if (!lanes)
         return;
-    struct addresses addresses;
-    find_addresses(core, transfer, false, &addresses);
-    struct access access;
-    access.lanes = 0;
+    row sums[2];
+    struct addresses addresses = find_addresses(core, transfer, false, sums);
+    struct access access = {0};
     char *rows[WARP_LANES], strays[WARP_LANES][MATRIX_ROW_BYTES];
+    const struct step *step = step_of(op);
     uint32_t stray_lanes = 0;
-    for (uint32_t left = lanes; left; left &= ~(access.lanes | stray_lanes)) {
+    bool as_before =
+        locate(core, step, transfer->use, SPACE_SHARED, addresses, lanes, true, &access);
+    for (uint32_t left = as_before ? 0 : lanes; left;) {
         unsigned lane = lowest_bit(left);
         if (likely(
-                locate(core, step_of(op), transfer->use, SPACE_SHARED, &addresses, left, &access)))
+                locate(core, step, transfer->use, SPACE_SHARED, addresses, left, false, &access))) {
+            left &= ~access.shape->lanes;
             continue;
-        if (!region_stray(core, step_of(op), lane, addresses.low.lane[lane], strays[lane]))
+        }
+        if (!region_stray(core, step, lane, address_of_lane(addresses, lane), strays[lane]))
             return;
         stray_lanes |= 1u << lane;
+        left &= ~stray_lanes;
     }
     EACH_LANE (lane)
-        rows[lane] = access.lanes ? access.region.memory + access.offsets.lane[lane]
-                                  : strays[lowest_bit(lanes)];
+        rows[lane] =
+            access.shape ? access.memory + access.shape->offsets[lane] : strays[lowest_bit(lanes)];
     EACH_BIT (lane, stray_lanes)
         rows[lane] = strays[lane];
 
@@ -69,6 +74,6 @@ void VECTOR_NAME(move_matrices)(const struct row_op *op, const struct frame *fra
         else
             store_matrix(elements, &rows[i * MATRIX_ROWS], turned);
     }
-    if (core->grid->timed && access.lanes)
-        demand_shared(core, &access, false);
+    if (core->grid->timed && access.shape)
+        demand_shared(core, access.shape);
 }

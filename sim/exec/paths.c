@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "isa/lanes/masks.h"
 #include "sim/exec/check_hooks.h"
 #include "sim/exec/handlers.h"
-#include "sim/exec/lane_masks.h"
 
 /* A path that loops this often lets the warp's other runnable paths have a turn. */
 enum { LOOPS_IN_A_TURN = 1024 };

@@ -7,9 +7,6 @@
  * members of its collective. */
 bool paths_gather(struct core *core, const struct step *first);
 
-/* Once the running path has no lanes: lets another run, or finds that the warp waits or is done. */
-void paths_continue(struct core *core);
-
 /* The block barrier's side of this. */
 void barrier_arrive(struct core *core);
 void barrier_forget_warp(struct core *core);

@@ -68,16 +68,19 @@ ALWAYS_INLINE struct region region_at(const struct core *core, enum space space,
         return (struct region){space, window, first, first + grid->bank_bytes[bank],
                                grid->banks[bank] - first};
     }
-    const struct buffer *buffer = arena_find(grid->arena, address);
+    const struct buffer *buffer = arena_find_near(
+        grid->arena, address, &core->memo->buffers[core->warp->seen.pc % REMEMBERED_BUFFERS]);
     if (!buffer)
         return (struct region){space};
     if (unlikely(grid->working_set))
         working_set_note(grid->working_set, buffer);
     const uint64_t reach = UINT64_C(1) << 30;
-    uint64_t start = (uint64_t)buffer->start;
-    uint64_t from = address - start > reach ? address - reach : start;
-    uint64_t origin = from - from % LINE_BYTES,
-             end = min_u64(start + buffer->size, address + reach);
+    uint64_t start = (uint64_t)buffer->start, from = start, end = start + buffer->size;
+    if (unlikely(buffer->size > reach)) {
+        from = address - start > reach ? address - reach : start;
+        end = min_u64(end, address + reach);
+    }
+    uint64_t origin = from - from % LINE_BYTES;
     return (struct region){space,
                            origin,
                            from - origin,

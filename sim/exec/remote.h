@@ -6,8 +6,8 @@
 
 static void signal_remote(struct core *core, const struct step *step, const struct access *access)
 {
-    EACH_BIT (lane, access->lanes)
-        cluster_signal(core, access->region.owner, access->offsets.lane[lane],
+    EACH_BIT (lane, access->shape->lanes)
+        cluster_signal(core, access->owner, access->offset + access->shape->offsets[lane],
                        lane_u64(core, step->op.src[0], lane),
                        core->now + core->grid->settings->cluster_latency / 2);
 }
@@ -15,34 +15,29 @@ static void signal_remote(struct core *core, const struct step *step, const stru
 /* Data travels a sector at a time. A load's request is one more packet for each line, and so is an
  * atomic's unless it fits beside a single sector. */
 static void count_packets(struct core *core, const struct step *step, enum use use,
-                          const struct access *access, const struct line_group *groups,
-                          unsigned count)
+                          const struct access *access)
 {
-    struct remote_demand demand = {access->region.owner->core};
-    for (const struct line_group *group = groups; group < groups + count; group++) {
+    struct remote_demand demand = {access->owner->core};
+    EACH_GROUP (group, access->shape) {
         unsigned sectors = bit_count(group->sectors);
         demand.requests += use == USE_LOAD ? 1 : sectors + (use == USE_ATOMIC && sectors > 1);
         demand.replies += use == USE_STORE ? 0 : sectors;
     }
     if (use == USE_ATOMIC && step->op.operation.variant != VARIANT_MBARRIER)
-        demand.atomics = busiest_bank(access, WARP_LANES, 0, WARP_LANES, true);
+        demand.atomics = busiest_bank(access->shape, WARP_LANES, UINT32_MAX, true);
     *LIST_ADD(core->demand.remote) = demand;
 }
 
 static __attribute__((noinline)) void access_remote(struct core *core, const struct step *step,
                                                     enum use use, const struct access *access)
 {
-    struct line_group groups[WARP_LANES];
-    unsigned count = group_by_line(&access->offsets, access->lanes, groups);
     if (core->grid->timed)
-        count_packets(core, step, use, access, groups, count);
+        count_packets(core, step, use, access);
     if (step->op.operation.variant == VARIANT_MBARRIER) {
         signal_remote(core, step, access);
     } else if (use == USE_STORE) {
-        row within = offsets_in_lines(access);
-        for (unsigned g = 0; g < count; g++)
-            journal_store(core, &step->transfer, access, &groups[g], &within);
+        journal_store(core, &step->transfer, access);
     } else {
-        defer_access(core, step, use, access, groups, count);
+        defer_access(core, step, use, access);
     }
 }

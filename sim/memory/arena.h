@@ -57,6 +57,20 @@ bool arena_free(struct arena *arena, void *start);
 /* The live buffer that holds an address, or NULL. */
 const struct buffer *arena_find(const struct arena *arena, uint64_t address);
 
+/* The same, and quicker if the buffer is the one that was last found with this guess. */
+static inline const struct buffer *arena_find_near(const struct arena *arena, uint64_t address,
+                                                   uint32_t *guess)
+{
+    const struct buffer *buffer = &arena->buffers.items[*guess];
+    if (*guess < arena->buffers.count && address - (uint64_t)buffer->start < buffer->size &&
+        buffer->owner < OWNER_ADOPTED)
+        return buffer;
+    buffer = arena_find(arena, address);
+    if (buffer && buffer->owner < OWNER_ADOPTED)
+        *guess = buffer - arena->buffers.items;
+    return buffer;
+}
+
 /* Appends where a stray access of `size` bytes lies, as in "4 bytes past the end of 'a'". */
 void arena_describe(const struct arena *arena, uint64_t address, uint64_t size,
                     struct error *error);

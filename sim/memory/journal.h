@@ -96,8 +96,11 @@ void journal_destroy(struct journal *journal);
 /* A value of 1, 2 or 4 bytes as a register holds it. */
 static inline uint32_t unit_read(const char *from, unsigned unit, bool sign_extends)
 {
-    uint32_t value = 0;
-    __builtin_memcpy(&value, from, unit);
+    uint32_t value = (uint8_t)*from;
+    if (unit == sizeof(uint32_t))
+        memcpy(&value, from, sizeof(uint32_t));
+    else if (unit == sizeof(uint16_t))
+        value |= (uint32_t)(uint8_t)from[1] << 8;
     unsigned spare = 32 - 8 * unit;
     return sign_extends ? (uint32_t)((int32_t)(value << spare) >> spare) : value;
 }
