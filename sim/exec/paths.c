@@ -316,7 +316,13 @@ void run_converge(const struct row_op *op, const struct frame *frame, uint32_t a
         core->events |= EVENT_CONVERGED;
     if (!apart)
         return;
-    park(warp, (struct path){warp->seen.pc, active, .wait = WAIT_CONVERGE, .step = step_of(op)});
+    struct path path = {warp->seen.pc, active, .wait = WAIT_CONVERGE, .step = step_of(op)};
+    /* Lanes that leave a loop one by one wait as one path, so that there are few to search. */
+    int last = last_path(warp, WAIT_CONVERGE);
+    if (last >= 0 && warp->paths[last].step == path.step &&
+        barrier_members(core, &warp->paths[last]) == barrier_members(core, &path))
+        path.lanes |= take(warp, last).lanes;
+    park(warp, path);
     try_converge(core, &warp->paths[warp->path_count - 1], 0, true);
 }
 
