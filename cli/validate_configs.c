@@ -33,8 +33,9 @@ static bool buffers_fit(const struct config *config, const struct settings *sett
     return true;
 }
 
-static void read_item(void *context, unsigned index)
+static void read_item(void *context, unsigned index, unsigned worker)
 {
+    (void)worker;
     struct batch *batch = context;
     struct item *item = &batch->items[index];
     item->native.name = text_copy(basename(item->path));
@@ -76,8 +77,9 @@ static bool get_native(const struct validation *validation, struct item *item)
     return false;
 }
 
-static void check_item(void *context, unsigned index)
+static void check_item(void *context, unsigned index, unsigned worker)
 {
+    (void)worker;
     struct batch *batch = context;
     const struct validation *validation = batch->validation;
     struct item *item = &batch->items[index];
