@@ -87,9 +87,15 @@ bool dense_zeros(struct dense *matrix, int64_t rows, int64_t columns, bool is_co
 static void load_block(struct dense *block, const struct view *view, int64_t first_row,
                        int64_t first_column)
 {
-    for (int64_t j = 0; j < block->columns; j++)
-        for (int64_t i = 0; i < block->rows; i++)
-            dense_put(block, i, j, view_get(view, first_row + i, first_column + j));
+    bool by_columns = is_plain(&view->is) && !block->is_complex;
+    for (int64_t j = 0; j < block->columns; j++) {
+        if (by_columns)
+            view_get_column(view, first_row, first_column + j, block->rows,
+                            block->values + j * block->rows);
+        else
+            for (int64_t i = 0; i < block->rows; i++)
+                dense_put(block, i, j, view_get(view, first_row + i, first_column + j));
+    }
 }
 
 bool dense_load(struct dense *matrix, const struct view *view, bool is_complex, struct error *error)

@@ -22,7 +22,7 @@ static float e4m3_value(uint8_t bits)
                                  : f16_value((bits & 0x80) << 8 | (bits & 0x7f) << 7) * 0x1p8f;
 }
 
-number element_read(enum element type, const void *bytes)
+ALWAYS_INLINE number read_one(enum element type, const void *bytes)
 {
     switch (type) {
     case F32: return READ(float, 0);
@@ -56,7 +56,7 @@ static int64_t nearest_within(double value, double least, double most)
 }
 
 /* The narrow floats are rounded from an f32, which is what a card computes. */
-void element_write(enum element type, void *bytes, number value)
+ALWAYS_INLINE void write_one(enum element type, void *bytes, number value)
 {
     double real = creal(value);
     switch (type) {
@@ -75,5 +75,46 @@ void element_write(enum element type, void *bytes, number value)
     case CI8:
     case TF32:
     case CTF32: __builtin_trap(); /* see is_storable */
+    }
+}
+
+number element_read(enum element type, const void *bytes)
+{
+    return read_one(type, bytes);
+}
+
+void element_write(enum element type, void *bytes, number value)
+{
+    write_one(type, bytes, value);
+}
+
+/* A loop is vectorised only where its type and its step are constants. */
+#define EACH_ELEMENT(bytes_each, statement)                               \
+    if (step == 1)                                                        \
+        for (int64_t i = 0, stride = (bytes_each); i < count; i++)        \
+            statement;                                                    \
+    else                                                                  \
+        for (int64_t i = 0, stride = step * (bytes_each); i < count; i++) \
+            statement;
+
+void elements_read(enum element type, const char *bytes, int64_t step, int64_t count,
+                   double *restrict values)
+{
+#define AS_READING(element, name, size)                                              \
+    case element:                                                                    \
+        EACH_ELEMENT(size, values[i] = creal(read_one(element, bytes + i * stride))) \
+        break;
+    switch (type) {
+        ELEMENTS(AS_READING)
+    }
+}
+
+void elements_write(enum element type, char *bytes, int64_t step, int64_t count,
+                    const double *restrict values)
+{
+#define AS_WRITING(element, name, size) \
+    case element: EACH_ELEMENT(size, write_one(element, bytes + i * stride, values[i])) break;
+    switch (type) {
+        ELEMENTS(AS_WRITING)
     }
 }

@@ -91,3 +91,9 @@ static inline number divided(number a, number b)
 
 number element_read(enum element type, const void *bytes);
 void element_write(enum element type, void *bytes, number value);
+
+/* The same for many real numbers, which lie `step` elements apart. */
+void elements_read(enum element type, const char *bytes, int64_t step, int64_t count,
+                   double *restrict values);
+void elements_write(enum element type, char *bytes, int64_t step, int64_t count,
+                    const double *restrict values);

@@ -159,3 +159,25 @@ void view_put(const struct view *view, int64_t row, int64_t column, number value
     element_write(view->is.type, view_bytes_to_write(view, row, column),
                   is_real ? creal(value) : value);
 }
+
+bool is_plain(const struct matrix *matrix)
+{
+    return !is_complex(matrix->type) && matrix->below == ALL_DIAGONALS &&
+           matrix->above == ALL_DIAGONALS && matrix->packing == UNPACKED && !matrix->unit_diagonal;
+}
+
+void view_get_column(const struct view *view, int64_t first_row, int64_t column, int64_t count,
+                     double *values)
+{
+    elements_read(view->is.type, view_bytes(view, first_row, column), view->is.row_step, count,
+                  values);
+}
+
+void view_put_column(const struct view *view, int64_t first_row, int64_t column, int64_t count,
+                     const double *values)
+{
+    for (int64_t i = 0; view->address && i < count; i++)
+        view_bytes_to_write(view, first_row + i, column);
+    elements_write(view->is.type, (char *)view_bytes(view, first_row, column), view->is.row_step,
+                   count, values);
+}

@@ -78,3 +78,10 @@ number view_get(const struct view *view, int64_t row, int64_t column);
 void view_put(const struct view *view, int64_t row, int64_t column, number value);
 const void *view_bytes(const struct view *view, int64_t row, int64_t column);
 void *view_bytes_to_write(const struct view *view, int64_t row, int64_t column);
+
+/* Whether it is real and stores every element, so that the next two can move part of a column. */
+bool is_plain(const struct matrix *matrix);
+void view_get_column(const struct view *view, int64_t first_row, int64_t column, int64_t count,
+                     double *values);
+void view_put_column(const struct view *view, int64_t first_row, int64_t column, int64_t count,
+                     const double *values);

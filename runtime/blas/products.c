@@ -1,6 +1,7 @@
 /* Matrix products, and cuBLASLt's scales and epilogues. */
 #include "runtime/blas/computation.h"
 #include "runtime/blas/dense.h"
+#include "util/bits.h"
 
 /* A dense copy of a band could be vastly larger than the band. */
 static void add_band_product(struct dense *sum, const struct view *band, const struct view *vector)
@@ -112,6 +113,57 @@ static bool is_zero(const struct view *scalars)
     return scalars->is.rows == 1 && view_get(scalars, 0, 0) == 0;
 }
 
+static bool is_scalar(const struct view *scalars)
+{
+    return scalars->is.rows == 1 && scalars->is.column_step == 0 && !is_complex(scalars->is.type);
+}
+
+/* Whether the result is alpha A B + beta C, and perhaps a bias, as nearly all are. */
+static bool has_plain_result(const struct batch *batch)
+{
+    const struct view *view = batch->view;
+    const enum role extras[] = {ROLE_A_SCALE, ROLE_B_SCALE, ROLE_C_SCALE, ROLE_D_SCALE,
+                                ROLE_D_MAXIMUM};
+    for (size_t i = 0; i < COUNT_OF(extras); i++)
+        if (view[extras[i]].is.role)
+            return false;
+    return !(batch->of->epilogue & ~(EPILOGUE_NONE | EPILOGUE_BIAS)) &&
+           !batch->of->adds_transpose && is_plain(&view[ROLE_D].is) &&
+           is_scalar(&view[ROLE_ALPHA]) && is_scalar(&view[ROLE_BETA]) &&
+           (is_zero(&view[ROLE_BETA]) || is_plain(&view[ROLE_C].is));
+}
+
+static void add_column(double *sums, double factor, const struct view *matrix, int64_t column,
+                       int64_t rows)
+{
+    enum { PIECE = 512 };
+    double terms[PIECE];
+    for (int64_t first = 0; first < rows; first += PIECE) {
+        int64_t count = (int64_t)min_u64(PIECE, rows - first);
+        view_get_column(matrix, first, column, count, terms);
+        for (int64_t i = 0; i < count; i++)
+            sums[first + i] += factor * terms[i];
+    }
+}
+
+/* The arithmetic of result_at, a column at a time. */
+static void store_plain_result(const struct batch *batch, struct dense *sum)
+{
+    const struct view *view = batch->view;
+    double alpha = creal(view_get(&view[ROLE_ALPHA], 0, 0));
+    double beta = creal(view_get(&view[ROLE_BETA], 0, 0));
+    for (int64_t j = 0, rows = sum->rows; j < sum->columns; j++) {
+        double *column = sum->values + j * rows;
+        for (int64_t i = 0; alpha != 1 && i < rows; i++)
+            column[i] *= alpha;
+        if (beta != 0)
+            add_column(column, beta, &view[ROLE_C], j, rows);
+        if (batch->of->epilogue & EPILOGUE_BIAS)
+            add_column(column, 1, &view[ROLE_BIAS], 0, rows);
+        view_put_column(&view[ROLE_D], 0, j, rows, column);
+    }
+}
+
 bool multiply(const struct batch *batch)
 {
     const struct view *view = batch->view, *a = &view[ROLE_A], *d = &view[ROLE_D];
@@ -131,6 +183,10 @@ bool multiply(const struct batch *batch)
     else if (multiplies && !dense_add_product(&sum, a, &view[ROLE_B], batch->error))
         return false;
 
+    if (has_plain_result(batch)) {
+        store_plain_result(batch, &sum);
+        return true;
+    }
     EACH_STORED (i, j, &d->is) {
         number result = result_at(batch, &sum, i, j);
         put_scaled(d, &view[ROLE_D_SCALE], &view[ROLE_D_MAXIMUM], i, j, result);
