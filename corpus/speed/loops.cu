@@ -73,10 +73,11 @@ void solver(int blocks, int steps)
     }
 }
 
-__global__ void forward(const float *x, const float *y, const float *weights, float *error, int count)
+__global__ void forward(const float *x, const float *y, const float *weights, const float *biases,
+                        float *error, int count)
 {
     int i = blockIdx.x * BLOCK + threadIdx.x;
-    float sum = 0;
+    float sum = biases[i];
     for (int feature = 0; feature < FEATURES; feature++)
         sum += x[feature * count + i] * weights[feature];
     error[i] = 1 / (1 + __expf(-sum)) - (y[i] > 0);
@@ -92,25 +93,30 @@ __global__ void backward(const float *x, const float *error, float *parts, int c
         parts[blockIdx.y * gridDim.x + blockIdx.x] = sum;
 }
 
-__global__ void descend(float *weights, const float *parts, int count, float rate)
+__global__ void descend(float *weights, float *biases, const float *parts, const float *error,
+                        int parts_each, float rate)
 {
-    for (int part = 0; part < count; part++)
-        weights[threadIdx.x] -= rate * parts[threadIdx.x * count + part];
+    int i = blockIdx.x * BLOCK + threadIdx.x;
+    biases[i] -= rate * error[i];
+    for (int part = 0; i < FEATURES && part < parts_each; part++)
+        weights[i] -= rate * parts[i * parts_each + part];
 }
 
-// Logistic regression, over four batches in turn.
+// Logistic regression with a bias for each place in a batch, over four batches in turn.
 void training(int blocks, int steps)
 {
     int count = blocks * BLOCK, parts_each = blocks / FEATURES;
     float *x = filled<float>(4 * FEATURES * count, 1), *weights = filled<float>(FEATURES, 0);
     float *error = filled<float>(count, 0), *parts = filled<float>(blocks, 0);
+    float *biases = filled<float>(count, 0);
     for (int step = 0; step < steps; step++) {
         const float *batch = x + step % 4 * FEATURES * count;
-        forward<<<blocks, BLOCK>>>(batch, batch, weights, error, count);
+        forward<<<blocks, BLOCK>>>(batch, batch, weights, biases, error, count);
         backward<<<dim3(parts_each, FEATURES), BLOCK>>>(batch, error, parts, count);
-        descend<<<1, FEATURES>>>(weights, parts, parts_each, 1.0f / count);
+        descend<<<blocks, BLOCK>>>(weights, biases, parts, error, parts_each, 1.0f / count);
     }
     print_sum(weights, FEATURES);
+    print_sum(biases, count);
 }
 
 // One launch over and over, as when people time a kernel.
