@@ -1,5 +1,6 @@
 #include "report/members.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -67,6 +68,14 @@ void put_count(struct text *object, const char *key, uint64_t count)
     add_count(object, count);
 }
 
+static void add_fraction(struct text *object, uint64_t fraction, int decimals)
+{
+    for (; decimals > 1 && fraction % 10 == 0; decimals--)
+        fraction /= 10;
+    add(object, ".");
+    add_digits(object, fraction, decimals);
+}
+
 void put_real(struct text *object, const char *key, double value)
 {
     const uint64_t scale = 10000;
@@ -75,20 +84,44 @@ void put_real(struct text *object, const char *key, double value)
         put_precise(object, key, four_decimals(value));
         return;
     }
-    uint64_t fraction = (uint64_t)scaled % scale;
-    int decimals = DECIMALS;
-    for (; decimals > 1 && fraction % 10 == 0; decimals--)
-        fraction /= 10;
     put_count(object, key, (uint64_t)scaled / scale);
-    add(object, ".");
-    add_digits(object, fraction, decimals);
+    add_fraction(object, (uint64_t)scaled % scale, DECIMALS);
+}
+
+/* Writes what printf's %.15g would for the energies of launches, which it is slow at. The product
+ * of a 53-bit significand and at most 5^32 is exact in 128 bits. */
+static bool put_small(struct text *object, const char *key, double value)
+{
+    const uint64_t least = 100000000000000; /* with PRECISION digits */
+    if (!(value > 1e-17 && value < 0.99e-4))
+        return false;
+    int twos, tens = (int)floor(log10(value)), places = PRECISION - 1 - tens;
+    unsigned __int128 exact = (uint64_t)ldexp(frexp(value, &twos), DBL_MANT_DIG);
+    for (int i = 0; i < places; i++)
+        exact *= 5;
+    uint64_t halves = (uint64_t)(exact >> (DBL_MANT_DIG - twos - places - 1));
+    uint64_t digits = (halves + 1) / 2;
+    bool is_tie = (unsigned __int128)halves << (DBL_MANT_DIG - twos - places - 1) == exact;
+    if (is_tie || digits <= least || digits >= 10 * least)
+        return false;
+    put_count(object, key, digits / least);
+    if (digits % least)
+        add_fraction(object, digits % least, PRECISION - 1);
+    add(object, "e-");
+    add_digits(object, -tens, 1);
+    return true;
 }
 
 void put_precise(struct text *object, const char *key, double value)
 {
-    json_t *real = json_real(value);
-    put_json(object, key, real);
-    json_decref(real);
+    if (value == 0 && !signbit(value)) {
+        add_key(object, key);
+        add(object, "0.0");
+    } else if (!put_small(object, key, value)) {
+        json_t *real = json_real(value);
+        put_json(object, key, real);
+        json_decref(real);
+    }
 }
 
 void put_flag(struct text *object, const char *key, bool flag)

@@ -31,6 +31,13 @@ START_TEST(numbers_are_written_as_jansson_writes_them)
     const double edges[] = {0, -0.0, 4e-5, 5e-5, 1e-4, 0.99995, 1, -2.5, 1e11, 1e15, NAN, INFINITY};
     for (size_t i = 0; i < COUNT_OF(edges); i++)
         check_real(edges[i]);
+    for (int power = 1; power < 70; power++) {
+        check_real(ldexp(1, -power));
+        for (int digit = 1; digit < 10; digit++) {
+            check_real(digit * pow(10, -power));
+            check_real(nextafter(digit * pow(10, -power), 0));
+        }
+    }
     srand48(1);
     for (int i = 0; i < 20000; i++)
         check_real(pow(10, 36 * drand48() - 18));
