@@ -233,7 +233,7 @@ static void submit_kernel(const struct kernel_call *call, struct submitter submi
     struct launch launch = call->launch;
     launch.functional = !launch_is_timed(call, session.launches);
     struct pending pending = {
-        {NODE_KERNEL}, .launch_number = session.launches++, .is_expected = launch_prints(call)};
+        {NODE_KERNEL}, .launch_number = session.launches++, .is_expected = call->prints};
     submit(pending,
            (struct submission){WORK_KERNEL, .launch = &launch, .priority = submitter.priority},
            RUNNER_SMS, submitter, frontier);

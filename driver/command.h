@@ -10,6 +10,7 @@ struct kernel_call {
     const struct kernel *kernel;
     struct launch launch;
     size_t argument_bytes;
+    bool prints;
     LIST(struct cuda_launch_attribute) attributes;
 };
 

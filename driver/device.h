@@ -20,7 +20,7 @@ int device_attribute(int attribute) EXPORTED(device_attribute);
 size_t device_limit(unsigned limit);
 
 /* The sizes of the heap and of printf's buffer are fixed once a kernel that uses them starts. */
-void device_fix_limits(const struct kernel *kernel);
+void device_fix_limits(bool prints, bool allocates);
 
 /* The share of L2 that a program may set aside is a multiple of this. */
 static inline uint64_t persisting_unit(const struct settings *gpu)

@@ -18,14 +18,6 @@ bool launch_is_timed(const struct kernel_call *call, uint64_t number)
            selection_has(timed, number, call->kernel->name);
 }
 
-bool launch_prints(const struct kernel_call *call)
-{
-    EACH_ITEM (insn, call->kernel->insns)
-        if (insn->operation.op == OP_PRINTF || insn->operation.op == OP_VPRINTF)
-            return true;
-    return false;
-}
-
 static cuda_status refuse_launch(const struct kernel_call *call, const struct error *error,
                                  cuda_status status)
 {
@@ -147,7 +139,8 @@ cuda_status launch_describe(struct command *command, const void *handle,
     cuda_status status = function_find(handle, &function);
     if (status != cudaSuccess)
         return status;
-    device_fix_limits(function->kernel = function_code(function));
+    function_read_code(function);
+    device_fix_limits(function->prints, function->allocates);
     struct launch launch = {
         .module = function->loaded,
         .entry = function->entry,
@@ -159,7 +152,8 @@ cuda_status launch_describe(struct command *command, const void *handle,
         .heap_bytes = device_limit(DEVICE_LIMIT_HEAP),
         .carveout = function_carveout(function),
     };
-    *command = (struct command){NODE_KERNEL, .kernel = {handle, function->kernel, launch}};
+    *command = (struct command){
+        NODE_KERNEL, .kernel = {handle, function->kernel, launch, .prints = function->prints}};
     struct kernel_call *call = &command->kernel;
     for (unsigned i = 0; i < config->numAttrs; i++)
         launch_set_attribute(call, config->attrs[i]);

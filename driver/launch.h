@@ -19,7 +19,6 @@ void launch_set_attribute(struct kernel_call *call, struct cuda_launch_attribute
 union cuda_attribute_value launch_attribute(const struct kernel_call *call, int id);
 
 bool launch_is_timed(const struct kernel_call *call, uint64_t number);
-bool launch_prints(const struct kernel_call *call);
 
 #define COOPERATIVE_ATTRIBUTE \
     ((struct cuda_launch_attribute){ATTRIBUTE_COOPERATIVE, {.cooperative = 1}})

@@ -31,12 +31,10 @@ size_t device_limit(unsigned limit)
     return context->limits_set >> limit & 1 ? context->limits[limit] : rule_of(limit).usual;
 }
 
-void device_fix_limits(const struct kernel *kernel)
+void device_fix_limits(bool prints, bool allocates)
 {
-    EACH_ITEM (insn, kernel->insns)
-        context_current()->limits_fixed |= (insn->operation.op == OP_VPRINTF)
-                                               << DEVICE_LIMIT_PRINTF |
-                                           (insn->operation.op == OP_MALLOC) << DEVICE_LIMIT_HEAP;
+    context_current()->limits_fixed |= prints << DEVICE_LIMIT_PRINTF | allocates
+                                                                           << DEVICE_LIMIT_HEAP;
 }
 
 static cuda_status check_limit(unsigned limit)

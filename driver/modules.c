@@ -80,17 +80,24 @@ static void describe(struct function *function, const struct part *part, size_t 
     int64_t room = session.job.settings.limit_block_shared_bytes - function->kernel->shared_bytes;
     function->dynamic_shared_limit = room > 0 ? room : 0;
     function->carveout = -1;
+    function->has_code = false;
     function->cache_preference = function->allows_large_clusters = function->cluster_policy = 0;
     memset(function->cluster, 0, sizeof function->cluster);
 }
 
-const struct kernel *function_code(const struct function *function)
+void function_read_code(struct function *function)
 {
+    if (function->has_code)
+        return;
     struct error error;
-    const struct kernel *kernel = module_kernel(function->module, function->entry, &error);
-    if (!kernel)
+    if (!(function->kernel = module_kernel(function->module, function->entry, &error)))
         session_stop(&error);
-    return kernel;
+    function->has_code = true;
+    EACH_ITEM (insn, function->kernel->insns) {
+        enum op op = insn->operation.op;
+        function->prints |= op == OP_PRINTF || op == OP_VPRINTF;
+        function->allocates |= op == OP_MALLOC;
+    }
 }
 
 static _Noreturn void stop_for_missing(const struct binary *binary, const char *name)

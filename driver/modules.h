@@ -27,6 +27,8 @@ struct function {
     int allows_large_clusters, cluster_policy;
     uint32_t cluster[3]; /* set as attributes; 0 for none */
 
+    bool has_code, prints, allocates; /* set by function_read_code */
+
     UT_hash_handle hh;
 };
 
@@ -35,7 +37,7 @@ cuda_status function_find(const void *stub, struct function **function) EXPORTED
 cuda_status variable_find(const void *symbol, struct gpu_buffer *buffer) EXPORTED(variable_find);
 
 /* With its instructions, which are disassembled only now. */
-const struct kernel *function_code(const struct function *function);
+void function_read_code(struct function *function); /* which takes the outline's place */
 
 /* Its wish for shared memory, as struct block_needs takes it. */
 unsigned function_carveout(const struct function *function);
