@@ -4,9 +4,10 @@
 
 #include "util/bits.h"
 
-enum { TIMINGS_NEEDED = 3 };
+enum { TIMINGS_NEEDED = 2, MOST_WARMING_LAUNCHES = 32 };
 
 #define LEAST_ERROR 0.01 /* no estimate claims to be closer */
+#define REAL_CHANGE 0.05 /* a smaller one may come from the caches that computed launches left */
 
 static double difference(uint64_t one, uint64_t other)
 {
@@ -49,15 +50,34 @@ struct counters counters_like(const struct counters *timed, const struct counter
 
 bool timings_suffice(const struct timings *timings)
 {
-    return timings->ever >= TIMINGS_NEEDED;
+    return timings->warm >= TIMINGS_NEEDED;
 }
 
-void timings_add(struct timings *timings, const struct launch_result *result, uint64_t round)
+/* A loop over several batches meets each for the first time in its first turns. Such misses end
+ * when the batches come round again, unless L2 fills first. */
+bool warm_up_goes_on(struct warm_up *warm_up, const struct counters *timed, bool repeats_arguments,
+                     uint64_t fetched_bytes, const struct settings *settings)
+{
+    uint64_t missed = timed->dram_read_bytes, loaded = timed->global_load_sectors * SECTOR_BYTES;
+    if (!warm_up->launches++) {
+        warm_up->first_missed_bytes = missed;
+        warm_up->full_at_bytes = fetched_bytes - missed + settings->l2_bytes;
+        return true;
+    }
+    return !repeats_arguments && missed > loaded / 10 && missed > warm_up->first_missed_bytes / 2 &&
+           fetched_bytes < warm_up->full_at_bytes && warm_up->launches <= MOST_WARMING_LAUNCHES;
+}
+
+void timings_add(struct timings *timings, const struct launch_result *result, uint64_t round,
+                 bool is_cold)
 {
     double cycles = (double)result->cycles;
-    if (timings->ever < 2 || timings->round != round)
-        *timings = (struct timings){.round = round, .ever = timings->ever, .least = cycles};
-    timings->ever++;
+    if (!timings->warm || (timings->round != round &&
+                           fabs(cycles * timings->count / timings->cycles - 1) > REAL_CHANGE))
+        *timings =
+            (struct timings){.warm_up = timings->warm_up, .warm = timings->warm, .least = cycles};
+    timings->round = round;
+    timings->warm += !is_cold;
     timings->count++;
     timings->counters = result->counters;
     timings->achieved_occupancy_pct = result->achieved_occupancy_pct;
@@ -67,11 +87,18 @@ void timings_add(struct timings *timings, const struct launch_result *result, ui
     timings->most = fmax(timings->most, cycles);
 }
 
+double timings_cycles(const struct timings *timings, const struct counters *computed,
+                      const struct settings *settings)
+{
+    double mean = timings->cycles / timings->count, overhead = (double)settings->gpu_launch_cycles;
+    return overhead + (mean - overhead) * share_of(computed, &timings->counters);
+}
+
 void timings_estimate(const struct timings *timings, const struct counters *computed,
                       const struct settings *settings, struct launch_result *result)
 {
-    double mean = timings->cycles / timings->count, overhead = (double)settings->gpu_launch_cycles;
-    double cycles = overhead + (mean - overhead) * share_of(computed, &timings->counters);
+    double mean = timings->cycles / timings->count;
+    double cycles = timings_cycles(timings, computed, settings);
     double spread = fmax(mean - timings->least, timings->most - mean);
     result->cycles = result->estimated_cycles = llround(cycles);
     result->error_bound_cycles =

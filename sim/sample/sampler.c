@@ -1,5 +1,6 @@
 #include "sim/sample/sampler.h"
 
+#include <math.h>
 #include <string.h>
 #include <uthash.h>
 
@@ -8,9 +9,10 @@
 #include "sim/sample/waves.h"
 
 enum { MOST_GROUPS = 1 << 16, MOST_KINDS = 32, REPLAY_ROOM = 1 << 30 };
-enum { FIRST_ROUND = 64, ROUND_SHARE = 64, REGULAR_LAUNCHES = 8 };
+enum { ROUND_SHARE = 64, REGULAR_LAUNCHES = 8 };
 
 #define ALIKE_COUNTS 0.01
+#define ALIKE_CYCLES 0.01
 
 /* Launches of one kernel in one shape that follow the same other, and so find similar caches. */
 struct group_key {
@@ -41,6 +43,7 @@ struct sampler {
     struct group *groups;
     uint64_t previous; /* a hash of the last launch's kernel and shape */
     uint64_t replay_room, busy_until;
+    uint64_t fetched_bytes; /* from DRAM, by timed launches */
     struct trial trial;
 
     /* The timed launch that has had the chip to itself so far, if there is one. */
@@ -49,14 +52,15 @@ struct sampler {
     struct waves waves;
 
     /* All launches are timed in rounds, whose first half warms the caches. These count launches. */
-    uint64_t launches, period, round, next_round, warm_from, round_end;
+    uint64_t launches, period, round, round_start, next_round, warm_from, round_end;
     bool measures;
+    double expected_cycles, measured_cycles; /* of this round's second half */
 };
 
 struct sampler *sampler_create(struct gpu *gpu)
 {
     struct sampler *sampler = NEW(struct sampler);
-    *sampler = (struct sampler){gpu, .replay_room = REPLAY_ROOM, .next_round = FIRST_ROUND,
+    *sampler = (struct sampler){gpu, .replay_room = REPLAY_ROOM,
                                 .trial.working_set.lock = PTHREAD_MUTEX_INITIALIZER};
     return sampler;
 }
@@ -163,19 +167,20 @@ static struct timings *kind_of(struct group *group, const struct counters *count
     return nearest;
 }
 
-/* A round starts whenever the launches have doubled. It lasts for two turns of the program's loop,
- * if that is a small share of them. */
+/* A round lasts for two turns of the program's loop. It waits until that is a small share of the
+ * launches, and until they have doubled since the round before. */
 static bool is_in_round(struct sampler *sampler, struct group *group)
 {
     uint64_t now = ++sampler->launches;
     if (group->launches++ >= REGULAR_LAUNCHES)
         sampler->period = max_u64(sampler->period, now - group->latest_launch);
     group->latest_launch = now;
-    if (now >= sampler->next_round) {
-        uint64_t half = max_u64(min_u64(sampler->period, now / ROUND_SHARE / 2), 1);
+    if (now >= sampler->next_round && sampler->period && 2 * sampler->period <= now / ROUND_SHARE) {
         sampler->round++;
-        sampler->warm_from = now + half;
-        sampler->round_end = now + 2 * half;
+        sampler->round_start = now;
+        sampler->expected_cycles = sampler->measured_cycles = 0;
+        sampler->warm_from = now + sampler->period;
+        sampler->round_end = now + 2 * sampler->period;
         sampler->next_round = 2 * now;
         sampler->period = 0;
     }
@@ -201,7 +206,7 @@ static bool replay_launch(struct sampler *sampler, struct group *group, struct e
     if (computed && take_estimate(sampler, group, execution, computed)) {
         replay_apply(group->replay);
         group->replaying.next = 0;
-        sampler->next_round++; /* the same work on the same data needs no new timing */
+        sampler->launches--; /* the same work on the same data brings no round nearer */
         return true;
     }
     if (group->replay)
@@ -220,14 +225,21 @@ static uint64_t most_instructions(const struct group *group)
     return most;
 }
 
-/* A launch with the arguments of the one before may well have its input too. */
-static struct replay *begin_replay(struct sampler *sampler, struct group *group,
-                                   const struct execution *execution)
+/* Whether it has the arguments of its group's launch before. */
+static bool repeats_arguments(struct group *group, const struct execution *execution)
 {
     uint64_t before = group->arguments_hash;
     group->arguments_hash =
         hash_bytes(HASH_SEED, execution->launch.arguments, execution->result.kernel->param_bytes);
-    if (!group->replayable || group->arguments_hash != before || !has_waited(&group->replaying))
+    return group->arguments_hash == before;
+}
+
+/* A launch with the arguments of the one before may well have its input too. */
+static struct replay *begin_replay(struct sampler *sampler, struct group *group,
+                                   const struct execution *execution)
+{
+    if (!repeats_arguments(group, execution) || !group->replayable ||
+        !has_waited(&group->replaying))
         return NULL;
     return replay_begin(execution, &group->working_set, most_instructions(group),
                         &sampler->replay_room);
@@ -331,11 +343,22 @@ void sampler_after_epoch(struct sampler *sampler, bool host_runs)
         waves_watch(&sampler->waves, sampler->gpu, &sampler->trial, execution);
 }
 
+/* A round that bears the estimates out puts the next one off. */
+static void check_estimate(struct sampler *sampler, const struct timings *kind,
+                           const struct launch_result *timed)
+{
+    sampler->expected_cycles += timings_cycles(kind, &timed->counters, &sampler->gpu->settings);
+    sampler->measured_cycles += (double)timed->cycles;
+    double error = fabs(sampler->expected_cycles / sampler->measured_cycles - 1);
+    sampler->next_round = (error <= ALIKE_CYCLES ? 4 : 2) * sampler->round_start;
+}
+
 uint64_t sampler_launch_ended(struct sampler *sampler, struct execution *execution)
 {
     if (execution != sampler->alone)
         return 0;
     sampler->alone = NULL;
+    sampler->fetched_bytes += execution->result.counters.dram_read_bytes;
     waves_finish(&sampler->waves, &sampler->gpu->settings, &execution->result);
     if (sampler->waves.cycles)
         sampler->busy_until = execution->reached[MILESTONE_END] + sampler->waves.cycles;
@@ -343,8 +366,7 @@ uint64_t sampler_launch_ended(struct sampler *sampler, struct execution *executi
     if (!group)
         return sampler->waves.cycles;
     keep_working_set(group, &sampler->trial.working_set);
-    group->arguments_hash =
-        hash_bytes(HASH_SEED, execution->launch.arguments, execution->result.kernel->param_bytes);
+    bool repeats = repeats_arguments(group, execution);
     struct timings *kind = kind_of(group, &execution->result.counters);
     if (!kind) {
         if (group->kinds.count == MOST_KINDS)
@@ -352,7 +374,12 @@ uint64_t sampler_launch_ended(struct sampler *sampler, struct execution *executi
         group->latest_kind = group->kinds.count;
         *(kind = LIST_ADD(group->kinds)) = (struct timings){0};
     }
+    if (sampler->measures && timings_suffice(kind))
+        check_estimate(sampler, kind, &execution->result);
+    bool is_cold =
+        !kind->warm && warm_up_goes_on(&kind->warm_up, &execution->result.counters, repeats,
+                                       sampler->fetched_bytes, &sampler->gpu->settings);
     if (sampler->measures || !timings_suffice(kind))
-        timings_add(kind, &execution->result, sampler->round);
+        timings_add(kind, &execution->result, sampler->round, is_cold);
     return sampler->waves.cycles;
 }

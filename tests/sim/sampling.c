@@ -27,14 +27,22 @@ static const char kernels[] = "kernel churn(in: ptr, out: ptr)\n"
                               "ld.global.u32 at, [in]\n"
                               "red.global.add.u32 [out + at*4], 1\n"
                               "kernel stamp(in: ptr, out: ptr)\n"
-                              "st.global.u64 [out], %clock64\n";
-enum entry_number { CHURN, SUM, FOLLOW, STAMP };
+                              "st.global.u64 [out], %clock64\n"
+                              "kernel scatter(in: ptr, out: ptr)\n"
+                              "ld.global.u32 at, [in + %tid.x*4]\n"
+                              "mov.u32 left, 20\n"
+                              "again: red.global.add.u32 [out + at*4], left\n"
+                              "sub.u32 left, left, 1\n"
+                              "setp.gt.s32 more, left, 0\n"
+                              "@more bra again\n";
+enum entry_number { CHURN, SUM, FOLLOW, STAMP, SCATTER };
 
 struct bench {
     struct gpu *gpu;
     struct module *module;
     struct loaded_module *loaded;
     uint32_t *in, *out;
+    size_t first_word; /* of `in`, for the next launch */
     uint64_t launches, estimated, cycles, estimated_cycles, bound, instructions, printed;
     uint64_t epochs, launches_run;
     struct error error;
@@ -65,7 +73,7 @@ static void bench_open(struct bench *bench, bool sample, unsigned jobs)
 
 static bool try_launch(struct bench *bench, enum entry_number entry, uint32_t blocks)
 {
-    const void *arguments[] = {bench->in, bench->out};
+    const void *arguments[] = {bench->in + bench->first_word, bench->out};
     struct launch launch = {bench->loaded, entry, {blocks, 1, 1}, {THREADS, 1, 1}, 0, arguments};
     struct launch_result result;
     uint64_t epochs = bench->epochs;
@@ -135,6 +143,48 @@ START_TEST(most_launches_of_a_loop_are_estimated)
     struct bench sampled = compared(solver);
     ck_assert_uint_ge(sampled.estimated, 180);
     ck_assert_uint_eq(sampled.launches_run, 200); /* each changes what the next one reads */
+}
+
+/* Each batch misses in L2 once, and then all of them stay there. */
+static void batches(struct bench *bench)
+{
+    set_turns(bench, 1);
+    for (size_t step = 0; step < 100; step++) {
+        bench->first_word = step % 6 * BLOCKS * THREADS;
+        launch(bench, CHURN, BLOCKS);
+    }
+}
+
+START_TEST(the_first_pass_over_batches_does_not_stand_for_later_ones)
+{
+    ck_assert_uint_ge(compared(batches).estimated, 90);
+}
+
+static uint64_t cycles_of_scatter(struct bench *bench, uint32_t lanes_on_a_word)
+{
+    for (uint32_t i = 0; i < THREADS; i++)
+        bench->in[i] = i / lanes_on_a_word * lanes_on_a_word;
+    uint64_t before = bench->cycles;
+    launch(bench, SCATTER, BLOCKS);
+    return bench->cycles - before;
+}
+
+START_TEST(a_round_of_timing_finds_a_change_that_the_counts_hide)
+{
+    uint64_t early[2], late[2];
+    struct bench bench;
+    for (int sample = 0; sample < 2; sample++) {
+        bench_open(&bench, sample, 1);
+        for (int step = 0; step < 200; step++)
+            early[sample] = cycles_of_scatter(&bench, 1);
+        for (int step = 0; step < 400; step++)
+            late[sample] = cycles_of_scatter(&bench, 8);
+        bench_close(&bench);
+    }
+    ck_assert_uint_ge(bench.estimated, 590);
+    ck_assert_uint_gt(late[0], early[0] * 11 / 10);
+    ck_assert_double_eq_tol((double)early[1], (double)early[0], 0.01 * (double)early[0]);
+    ck_assert_double_eq_tol((double)late[1], (double)late[0], 0.01 * (double)late[0]);
 }
 
 static void changing_work(struct bench *bench)
@@ -219,6 +269,8 @@ START_TEST(a_fault_is_found_in_a_launch_that_would_be_estimated)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, most_launches_of_a_loop_are_estimated);
+    tcase_add_test(tests, the_first_pass_over_batches_does_not_stand_for_later_ones);
+    tcase_add_test(tests, a_round_of_timing_finds_a_change_that_the_counts_hide);
     tcase_add_test(tests, a_launch_whose_work_changes_is_timed_again);
     tcase_add_test(tests, a_launch_on_the_same_input_is_not_computed_again);
     tcase_add_test(tests, the_last_of_many_waves_are_estimated);
