@@ -19,7 +19,8 @@ static void send(struct recording *recording, const uint8_t *bytes, size_t size)
 {
     struct work_record record = {0};
     memcpy(&record.numbers, bytes, offsetof(struct record_numbers, launch));
-    char *texts = fuzz_text(bytes, size), *at = texts + offsetof(struct record_numbers, launch);
+    char *texts = memcpy(alloc_zeroed(size + 1, 1), bytes, size);
+    char *at = texts + offsetof(struct record_numbers, launch);
     char **parts[] = {&record.name, &record.range, &record.policy_counters, &record.entry};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         *parts[i] = at;
