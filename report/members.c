@@ -7,6 +7,7 @@
 #include "report/report.h"
 
 enum { USUAL_BYTES = 4096, MOST_DIGITS = 20, PRECISION = 15, DECIMALS = 4 };
+enum { LEAST_PLAIN_POWER = -4 }; /* of ten; a smaller number is written with an exponent */
 
 static void add(struct text *object, const char *text)
 {
@@ -93,7 +94,7 @@ void put_real(struct text *object, const char *key, double value)
 static bool put_small(struct text *object, const char *key, double value)
 {
     const uint64_t least = 100000000000000; /* with PRECISION digits */
-    if (!(value > 1e-17 && value < 0.99e-4))
+    if (!(value > 1e-17 && value < 1))
         return false;
     int twos, tens = (int)floor(log10(value)), places = PRECISION - 1 - tens;
     unsigned __int128 exact = (uint64_t)ldexp(frexp(value, &twos), DBL_MANT_DIG);
@@ -104,6 +105,11 @@ static bool put_small(struct text *object, const char *key, double value)
     bool is_tie = (unsigned __int128)halves << (DBL_MANT_DIG - twos - places - 1) == exact;
     if (is_tie || digits <= least || digits >= 10 * least)
         return false;
+    if (tens >= LEAST_PLAIN_POWER) {
+        put_count(object, key, 0);
+        add_fraction(object, digits, places);
+        return true;
+    }
     put_count(object, key, digits / least);
     if (digits % least)
         add_fraction(object, digits % least, PRECISION - 1);
