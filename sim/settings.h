@@ -63,7 +63,7 @@ enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = LINE_BYTES / SECTOR_B
     X(sm, registers,               COUNT, 32, 1 << 24,    "32-bit registers, divided evenly among the schedulers")     \
     X(sm, register_unit,           COUNT, 1, 65536,       "registers are given to a warp in multiples of this")        \
     X(sm, register_banks,          COUNT, 0, 2,           "banks that machine code reads operands from; 0 for no conflicts")\
-    X(sm, read_window,             COUNT, 0, 64,          "by which the reading of operands may lag behind issue")     \
+    X(sm, read_window,             COUNT, 0, 2,           "by which the reading of operands may lag behind issue")     \
     X(sm, branch_cycles,           COUNT, 0, 1e4,         "added by a taken branch")                                   \
     X(sm, switch_cycles,           COUNT, 0, 1e4,         "added when a warp diverges or changes to another path")     \
     X(sm, converge_cycles,         COUNT, 0, 1e4,         "added by a convergence barrier, even if no lane is missing")\
@@ -71,6 +71,7 @@ enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = LINE_BYTES / SECTOR_B
     X(sm, indirect_interval,       REAL,  0, 1e4,         "between two of those, on the unit that all schedulers share") \
     X(sm, barrier_cycles,          COUNT, 0, 1e4,         "from the last arrival at a barrier to its release")         \
     X(sm, barrier_warp_cycles,     REAL,  0, 1e4,         "the barrier unit's time for each arriving warp")            \
+    X(sm, barrier_lsu_cycles,      REAL,  0, 1e4,         "the load/store unit's time for each barrier that opens")    \
     X(sm, sfu_queue,               COUNT, 1, 64,          "special-function instructions that a scheduler can have waiting")\
     X(sm, adu_interval,            REAL,  0, 1e4,         "of the unit that all schedulers share for constant, redux and match")\
     X(sm, replay_cycles,           COUNT, 0, 1e4,         "added to a match or constant load by each distinct value")  \
@@ -91,6 +92,7 @@ enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = LINE_BYTES / SECTOR_B
     X(shared, latency,             COUNT, 1, 1e4,         "from a load's issue to its use, without conflicts")         \
     X(shared, atomic_cycles,       REAL,  0, 1e4,         "for each lane of an atomic in its busiest bank")            \
     X(lsu, queue,                  COUNT, 1, 64,          "memory instructions that a scheduler can have waiting")     \
+    X(lsu, pool,                   COUNT, 0, 63,          "of those, how many at the front have read their registers") \
     X(lsu, interval,               REAL,  0, 1e4,         "between two memory instructions of an SM")                  \
     X(lsu, operand_cycles,         REAL,  0, 1e4,         "for a scheduler to send one register of addresses or data") \
     X(lsu, return_bytes,           REAL,  1, 4096,        "a cycle, into one scheduler's registers")                   \
@@ -174,10 +176,12 @@ enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = LINE_BYTES / SECTOR_B
     X(l2, even_bytes,              COUNT, 0, 1 << 30,     "stretches of this size use the slices evenly; 0 for none")         \
     X(l2, latency,                 COUNT, 2, 1e5,         "from a load's issue to its use, on a hit in the near partition") \
     X(l2, far_cycles,              COUNT, 0, 1e5,         "added by a trip to the far partition")                      \
+    X(l2, far_atomic_cycles,       COUNT, 0, 1e5,         "added to that by an atomic")                                \
     X(l2, slice_bytes,             REAL,  0.1, 4096,      "a cycle, read or written by a slice")                       \
     X(l2, request_interval,        REAL,  0, 1e4,         "between two requests at a slice")                           \
     X(l2, write_interval,          REAL,  0, 1e4,         "a slice's least time for a write")                          \
     X(l2, partial_cycles,          REAL,  0, 1e4,         "a slice's time for each sector that is written in part")    \
+    X(l2, packet_cycles,           REAL,  0, 1e4,         "for each sector of such a store to enter L2, and for its mask")\
     X(l2, fill_cycles,             REAL,  0, 1e4,         "and again when it fills that sector, if the stores are scattered")      \
     X(l2, link_bytes,              REAL,  0.1, 1e6,       "a cycle, each way between partitions, headers too")                  \
     X(l2, atomic_cycles,           REAL,  0, 1e4,         "a slice's time for an atomic on part of a sector")            \

@@ -55,6 +55,7 @@ published:
 assumed:
   gpu.launch_cycles: 3000
   lsu.queue: 5
+  lsu.pool: 0
   lsu.interval: 2
   l1.requests: 384
   l1.read_bytes: 64

@@ -40,6 +40,7 @@ assumed:
   shared.carveouts_kib: 16 48
   shared.latency: 25
   lsu.queue: 4
+  lsu.pool: 0
   l1.bytes: 64KiB
   l1.latency: 40
   l1.tag_lines: 1
@@ -60,6 +61,7 @@ assumed:
   icache.bytes: 8KiB
   icache.miss_cycles: 150
   icache.cold_cycles: 250
+  sm.barrier_lsu_cycles: 0
   l2.slices: 12
   l2.partitions: 1
   l2.latency: 160

@@ -131,7 +131,6 @@ measured:
 
 assumed:
   tma.requests: 1024
-  lsu.queue: 10
   l2.slice_bytes: 53.8
   dram.refresh_interval: 7722
   dram.refresh_cycles: 515
@@ -167,7 +166,6 @@ assumed:
   barrier.energy_pj: 0
   none.energy_pj: 0
   dram.open_rows: 64
-  sm.read_window: 2
   l2.ways: 16
   l2.index: hash
   policy.fair_from_minimum: false
@@ -194,11 +192,15 @@ fitted:
   icache.cold_sm_cycles: 2.7
   dispatch.order: round-robin
   sm.register_banks: 2
+  sm.read_window: 2
+  sm.barrier_lsu_cycles: 4.7
+  lsu.queue: 14
+  lsu.pool: 7
   sm.branch_cycles: 5
   sm.switch_cycles: 5
   sm.converge_cycles: 9
   lsu.return_bytes: 100
-  l1.cold_cycles: 600
+  l1.cold_cycles: 1400
   texture.latency: 92
   texture.sample_cycles: 29
   texture.interval: 4
@@ -207,7 +209,9 @@ fitted:
   gpc.merge_cycles: 64
   constant.cold_cycles: 600
   icache.bytes: 32KiB
-  l2.write_interval: 1.5
+  l2.write_interval: 1.2
+  l2.packet_cycles: 1.45
+  l2.far_atomic_cycles: 30
   l2.partial_cycles: 1.05
   l2.dirty_fraction: 0.5
   l2.cold_dirty_fraction: 0.045

@@ -8,7 +8,7 @@ published:
   gpu.memory_bytes: 150109880320
   dram.bus_bits: 6016
   l2.bytes: 60MiB
-  l2.slices: 96
+  l2.slices: 94
 
 measured:
   gpc.read_bytes: 641
@@ -45,6 +45,7 @@ fitted:
   memcpy.to_device_gb_per_s: 49.6
   memcpy.pageable_gb_per_s: 14
   gpu.launch_cycles: 2850 # it varies with the host: 2,600 to 3,100 were seen
-  l2.link_bytes: 768
-  l2.even_bytes: 0
+  l2.request_interval: 1.16
+  l2.link_bytes: 752
+  l2.even_bytes: 16KiB
   l2.cold_dirty_fraction: 0.037

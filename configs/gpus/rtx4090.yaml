@@ -54,6 +54,7 @@ assumed:
   fp64.latency: 64
   convert64: {latency: 64, interval: 64}
   lsu.queue: 5
+  lsu.pool: 0
   lsu.interval: 2
   l1.requests: 256
   l1.read_bytes: 64

@@ -56,6 +56,7 @@ assumed:
   convert64: {latency: 48, interval: 64}
   mma.f64_madds: 2
   lsu.queue: 5
+  lsu.pool: 0
   lsu.interval: 2
   l1.requests: 128
   l1.read_bytes: 64

@@ -24,6 +24,7 @@ assumed:
   sm.indirect_interval: 0
   sm.barrier_cycles: 0
   sm.barrier_warp_cycles: 0
+  sm.barrier_lsu_cycles: 0
   constant.miss_cycles: 0
   constant.cold_cycles: 0
   icache.miss_cycles: 0

@@ -54,6 +54,7 @@ assumed:
   tensor.latency: 32
   mma.f64_madds: 32
   lsu.queue: 5
+  lsu.pool: 0
   lsu.interval: 2
   l1.requests: 256
   l1.read_bytes: 64

@@ -19,17 +19,27 @@ struct visit {
     uint8_t line_sectors; /* those of the touch's line that lie in it */
 };
 
+/* Counts the chunks that a unit has, more or less, so that a run of addresses fills its sets
+ * evenly. */
+ALWAYS_INLINE uint32_t place_in_unit(const struct l2 *l2, uint32_t line)
+{
+    if (!l2->even_shift)
+        return l2_round(l2, l2_chunk_of(line));
+    unsigned shift = l2->settings->l2_partitions - 1;
+    return l2_round(l2, l2_chunk_in_partition(l2, line)) << shift | (line / PAGE_LINES & shift);
+}
+
 /* Two neighbouring lines share a set, so they are written back together. */
 ALWAYS_INLINE uint32_t set_of(const struct l2 *l2, uint32_t line, unsigned part)
 {
-    uint32_t pair = l2_round(l2, l2_chunk_of(line)) * 2 + line / CHUNK_LINES % 2;
+    uint32_t pair = place_in_unit(l2, line) * 2 + line / CHUNK_LINES % 2;
     return cache_set_of(&l2->shape, pair << l2->shape.line_shift | part);
 }
 
 /* Within its channel, which has a chunk of every round, or of every second one. */
 ALWAYS_INLINE uint32_t row_of(const struct l2 *l2, uint32_t line)
 {
-    return l2_round(l2, l2_chunk_of(line)) / (DRAM_ROW_LINES / CHUNK_LINES) >>
+    return place_in_unit(l2, line) / (DRAM_ROW_LINES / CHUNK_LINES) >>
            (l2->settings->l2_partitions - 1);
 }
 
@@ -144,9 +154,10 @@ ALWAYS_INLINE double start_read(const struct visit *visit, struct slice *slice, 
               : later(l2->settings->l2_request_interval, bit_count(sectors) * l2->sector_cycles));
 }
 
-/* When the home slice has these sectors of a way, from DRAM if need be. */
+/* When the home slice has these sectors of a way, from DRAM if need be. An atomic asks
+ * for `only_those`, where a read fills its sectors out to a whole access. */
 ALWAYS_INLINE double fetch(const struct visit *visit, struct slice *home, struct cache_set *tags,
-                           unsigned way, uint8_t sectors)
+                           unsigned way, uint8_t sectors, bool only_those)
 {
     uint8_t missing = sectors & ~tags->valid[way];
     double ready = filled_at(visit, tags, way);
@@ -156,7 +167,8 @@ ALWAYS_INLINE double fetch(const struct visit *visit, struct slice *home, struct
     const struct dram *dram = &visit->l2->dram;
     missing = (visit->touch->hint.fetch >= FETCH_LINE
                    ? low_bits(LINE_SECTORS)
-                   : cache_fetched(&visit->l2->shape, dram_accessed(dram, missing))) &
+                   : cache_fetched(&visit->l2->shape,
+                                   only_those ? missing : dram_accessed(dram, missing))) &
               visit->line_sectors & ~tags->valid[way];
     ready = later(ready, channel_read(dram, &home->channel, visit->now,
                                       row_of(visit->l2, visit->touch->line), missing) +
@@ -177,7 +189,7 @@ static void fetch_neighbour(const struct visit *visit, struct slice *home, struc
     other.touch = &touch;
     other.traffic = &traffic;
     other.tag ^= 1u << visit->l2->shape.line_shift;
-    fetch(&other, home, &set->tags, claim(&other, home, set), visit->line_sectors);
+    fetch(&other, home, &set->tags, claim(&other, home, set), visit->line_sectors, false);
     visit->traffic->dram_read += traffic.dram_read;
     visit->traffic->dram_written += traffic.dram_written;
 }
@@ -186,7 +198,7 @@ ALWAYS_INLINE double read_home(const struct visit *visit, struct slice *home, ui
 {
     struct l2_set *set = &home->sets[visit->set];
     double start = start_read(visit, home, sectors);
-    double ready = fetch(visit, home, &set->tags, claim(visit, home, set), sectors);
+    double ready = fetch(visit, home, &set->tags, claim(visit, home, set), sectors, false);
     if (unlikely(visit->touch->hint.fetch == FETCH_TWO_LINES) && visit->traffic->dram_read)
         fetch_neighbour(visit, home, set);
     return later(start, ready);
@@ -268,6 +280,13 @@ ALWAYS_INLINE void drop_copy(const struct visit *visit, struct slice *slice)
     }
 }
 
+/* Each pass of an atomic is a request of its own. */
+ALWAYS_INLINE double look_up_passes(const struct visit *visit, struct slice *slice)
+{
+    return occupy(&slice->free, visit->now,
+                  visit->touch->passes * visit->l2->settings->l2_request_interval);
+}
+
 ALWAYS_INLINE double update_home(const struct visit *visit, struct slice *home)
 {
     const struct settings *settings = visit->l2->settings;
@@ -287,12 +306,16 @@ ALWAYS_INLINE double update_home(const struct visit *visit, struct slice *home)
 
     struct l2_set *set = &home->sets[visit->set];
     unsigned way = claim(visit, home, set);
-    double ready = fetch(visit, home, &set->tags, way, touch->sectors);
+    double ready = fetch(visit, home, &set->tags, way, touch->sectors, true);
     mark_dirty(visit, home, set, way);
     /* A reduction is confirmed without waiting for the old value to come. */
     if (!touch->answered)
         ready -= dram_latency_of(&visit->l2->dram, touch->line);
-    return later(ready, occupy(&home->free, visit->now, cycles) + cycles);
+    /* A run of them on one sector holds up the whole slice. */
+    double looked_up =
+        follows ? occupy(&home->free, visit->now, cycles) : look_up_passes(visit, home);
+    /* The unit takes atomics in order, so one that misses holds up those behind it. */
+    return later(looked_up, occupy(&home->atomics_free, later(ready, visit->now), cycles)) + cycles;
 }
 
 ALWAYS_INLINE double serve(const struct visit *visit, unsigned near_side, unsigned home_side)
@@ -305,6 +328,10 @@ ALWAYS_INLINE double serve(const struct visit *visit, unsigned near_side, unsign
         return near == home ? read_home(visit, home, sectors) : read_far(visit, near, home);
 
     double done = kind == TOUCH_WRITE ? write_slice(visit, home, true) : update_home(visit, home);
+    /* A store enters at the near slice, and one of parts of sectors brings a mask. */
+    if (kind == TOUCH_WRITE && whole_sectors(visit->touch->words) != sectors)
+        done = later(done, occupy(&near->entry_free, visit->now,
+                                  (bit_count(sectors) + 1) * settings->l2_packet_cycles));
     if (settings->l2_partitions > 1 && (near == home || kind == TOUCH_ATOMIC))
         drop_copy(visit, &visit->unit->slices[!home_side]);
     if (near == home)
@@ -314,7 +341,7 @@ ALWAYS_INLINE double serve(const struct visit *visit, unsigned near_side, unsign
     } else {
         /* Atomics crowd on a few lines, and the card shows no limit but the slices' own. */
         count(visit, sectors, sectors);
-        done = later(done, occupy(&near->free, visit->now, settings->l2_request_interval));
+        done = later(done, look_up_passes(visit, near)) + (double)settings->l2_far_atomic_cycles;
     }
     return done + (double)settings->l2_far_cycles;
 }

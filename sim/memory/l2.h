@@ -43,7 +43,7 @@ struct l2_set {
 
 struct slice {
     struct l2_set *sets;
-    double free, link_free;
+    double free, link_free, atomics_free, entry_free;
     uint32_t last_line, last_atomic_line, last_atomic_sectors;
     struct channel channel;
 };
@@ -66,7 +66,8 @@ struct l2 {
     uint32_t unit_count;
     uint64_t unit_reciprocal;
     double sector_cycles, link_cycles;
-    unsigned even_shift; /* from a line to its stretch of l2.even_bytes */
+    unsigned even_shift;      /* from a line to its stretch of l2.even_bytes */
+    uint32_t even_chunk_mask; /* from a chunk to its place among a partition's of that stretch */
     unsigned dirty_ways, partial_ways, persisting_ways;
     struct l2_unit *units;
     struct slab all_sets;
@@ -100,18 +101,28 @@ static inline uint32_t l2_round(const struct l2 *l2, uint32_t chunk)
     return (uint32_t)((unsigned __int128)(chunk + 1) * l2->unit_reciprocal >> 64);
 }
 
-/* A hash picks the unit from which each round starts. With l2.even_bytes, each partition has rounds
- * of its own, which run on through a stretch of that size: no two of its chunks then share a slice
- * while another has none. */
+/* A partition has one page of each two, and takes a page's chunks in a hashed order. */
+static inline uint32_t l2_chunk_in_partition(const struct l2 *l2, uint32_t line)
+{
+    uint32_t page = line / PAGE_LINES >> (l2->settings->l2_partitions - 1);
+    return page * PAGE_CHUNKS + (l2_chunk_of(line) ^ spread(page, PAGE_CHUNKS)) % PAGE_CHUNKS;
+}
+
+/* A hash picks the unit from which each round starts. With l2.even_bytes, each partition goes round
+ * the units on its own through a stretch of that size: no two of its chunks then share a slice
+ * while another has none. Four such stretches start a quarter of a round apart, and each four a
+ * golden fraction of that after the last. */
 static inline uint32_t l2_unit_of(const struct l2 *l2, uint32_t line)
 {
-    uint32_t chunk = l2_chunk_of(line), page = line / PAGE_LINES;
+    uint32_t chunk = l2_chunk_of(line), turn;
     if (l2->even_shift) {
-        page >>= l2->settings->l2_partitions - 1;
-        chunk = page * PAGE_CHUNKS + (chunk ^ spread(page, PAGE_CHUNKS)) % PAGE_CHUNKS;
+        chunk = l2_chunk_in_partition(l2, line) & l2->even_chunk_mask;
+        uint32_t stretch = line >> l2->even_shift;
+        turn = stretch / 4 * (GOLDEN_FRACTION / 4) + (stretch << 30);
+    } else {
+        turn = scramble(l2_round(l2, chunk));
     }
-    uint32_t round = l2_round(l2, chunk), stretch = l2->even_shift ? line >> l2->even_shift : round;
-    uint32_t start = (uint64_t)(uint32_t)scramble(stretch) * l2->unit_count >> 32;
-    uint32_t unit = chunk - round * l2->unit_count + start;
+    uint32_t start = (uint64_t)turn * l2->unit_count >> 32;
+    uint32_t unit = chunk - l2_round(l2, chunk) * l2->unit_count + start;
     return unit < l2->unit_count ? unit : unit - l2->unit_count;
 }

@@ -21,6 +21,8 @@ bool l2_create(struct l2 *l2, const struct settings *settings, struct error *err
         .sector_cycles = SECTOR_BYTES / settings->l2_slice_bytes,
         .link_cycles = SECTOR_BYTES * (double)slices / partitions / settings->l2_link_bytes,
         .even_shift = highest_bit(settings->l2_even_bytes / LINE_BYTES | 1),
+        .even_chunk_mask = low_bits(
+            highest_bit(settings->l2_even_bytes / LINE_BYTES / CHUNK_LINES / partitions | 1)),
         .dirty_ways = (unsigned)(settings->l2_dirty_fraction * (double)settings->l2_ways),
         .partial_ways = (unsigned)(settings->l2_partial_fraction * (double)settings->l2_ways),
         .persisting_ways = USUAL_PERSISTING_WAYS,
