@@ -2,24 +2,10 @@
  * ago goes first and, of those that never have, the youngest. */
 #include "warpsim/policy.h"
 
-enum { CYCLE_BITS = 36, SLOW_ACCESS_CYCLES = 24 };
-
-/* Behind accesses that keep the load/store unit this long, the card's warps forget their age, and
- * take turns at loading. */
-static uint64_t take_turns(const struct warpsim_view *view, uint64_t ready)
-{
-    uint64_t loading = ready & view->before_load, least = UINT64_MAX;
-    WARPSIM_EACH_SLOT (slot, loading) {
-        uint64_t key = warpsim_warp(view, (unsigned)slot)->last_issue * WARPSIM_SLOTS + slot;
-        least = key < least ? key : least;
-    }
-    return (ready & ~loading) | (loading & UINT64_C(1) << least % WARPSIM_SLOTS);
-}
+enum { CYCLE_BITS = 36 };
 
 static unsigned pick(const struct warpsim_view *view, uint64_t ready)
 {
-    if (view->access_cycles >= SLOW_ACCESS_CYCLES)
-        ready = take_turns(view, ready);
     if (warpsim_last_in(view, ready))
         return view->last;
     /* One number orders the warps, with the slot in its low bits, so the search needs no branch. */

@@ -1,6 +1,7 @@
 /* The coming and going of blocks and warps on an SM. */
 #include <string.h>
 
+#include "sim/sm/late_reads.h"
 #include "sim/sm/observer.h"
 #include "sim/sm/policy_hooks.h"
 
@@ -119,6 +120,8 @@ void sm_retire_warp(struct sm *sm, unsigned slot)
     }
     sm->view.resident &= ~(UINT64_C(1) << slot);
     sm->view.polling &= sm->view.resident;
+    if (unlikely(sm->late_reads.owing >> slot & 1))
+        late_reads_drop(&sm->late_reads, slot);
     if (!(sm->view.resident & sm->tenant->slots))
         sm->core.counters.sm_active_cycles += now - sm->tenant->active_since;
 

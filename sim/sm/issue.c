@@ -177,23 +177,27 @@ static __attribute__((noinline)) void release_from_barrier(struct sm *sm)
     struct core *core = &sm->core;
     uint64_t opens =
         max_u64((int64_t)sm->barrier_free, core->now + 1) + sm->settings->sm_barrier_cycles;
+    bool block_barrier = false;
     while (core->released && !core->faulted) {
         unsigned slot = lowest_bit(core->released);
         core->released &= core->released - 1;
         sm_select_tenant_of(sm, slot);
-        enum bundle_effect effect = sm->plans[core->warps[slot].seen.pc - 1].effect;
+        const struct bundle_plan *plan = &sm->plans[core->warps[slot].seen.pc - 1];
         core_select(core, &core->warps[slot]);
         if (core->at_mbarrier >> slot & 1) {
             charge(sm, slot, sm->timing[slot].wait_reason,
                    core->now + sm->settings->shared_latency + sm->settings->mbarrier_cycles);
             mbarrier_wake(core);
-        } else if (effect == EFFECT_WGMMA_FENCE || effect == EFFECT_WGMMA_COMMIT) {
+        } else if (plan->effect == EFFECT_WGMMA_FENCE || plan->effect == EFFECT_WGMMA_COMMIT) {
             charge(sm, slot, STALL_WGMMA, core->now + 1);
         } else {
-            charge(sm, slot, STALL_BARRIER, opens);
+            charge(sm, slot, STALL_BARRIER, opens - min_u64(plan->overlap, opens - core->now - 1));
+            block_barrier = true;
         }
         proceed(sm, slot);
     }
+    if (block_barrier)
+        occupy(&sm->lsu_free, (double)(int64_t)core->now, sm->settings->sm_barrier_lsu_cycles);
 }
 
 static void complete_group(struct sm *sm, unsigned slot, enum group_kind kind)
@@ -261,7 +265,7 @@ ALWAYS_INLINE void charge_readiness(struct sm *sm, const struct scheduler *sched
 }
 
 static __attribute__((noinline)) void complete_issue(struct sm *sm, struct scheduler *scheduler,
-                                                     unsigned slot)
+                                                     unsigned slot, unsigned stall)
 {
     struct core *core = &sm->core;
     struct warp *warp = &core->warps[slot];
@@ -290,7 +294,7 @@ static __attribute__((noinline)) void complete_issue(struct sm *sm, struct sched
     if (unlikely(sm->watched))
         sm_tell_issued(sm, slot, pc, active);
 
-    charge(sm, slot, STALL_WAIT, now + plan->stall);
+    charge(sm, slot, STALL_WAIT, now + stall);
     if (pure && !sm->bundles[pc + 1].no_issue && likely(!sm->what_if)) {
         schedule(sm, slot);
         return;
@@ -324,21 +328,21 @@ ALWAYS_INLINE void issue(struct sm *sm, struct scheduler *scheduler, unsigned sl
     sm->core.counters.register_words += lanes * plan->register_words;
     sm->core.counters.of[plan->busy_counter] += plan->interval;
     sm->core.counters.of[plan->flops.counter] += lanes * plan->flops.count;
-    read_banks(scheduler, plan->bank_reads[scheduler->last == slot], now,
-               sm->settings->sm_read_window);
+    unsigned stall =
+        plan->stall + read_operands(sm, scheduler, plan->operands[scheduler->last == slot]);
     scheduler->last = slot;
     scheduler->last_arrival = warp->seen.arrival;
     warp->seen.issued++;
     warp->seen.last_issue = now - sm->first_cycle + 1;
     warp->seen.last_yield = max_u64(warp->seen.last_yield, warp->seen.last_issue * plan->yields);
     if (!plan->back_to_back || unlikely(sm->watched)) {
-        complete_issue(sm, scheduler, slot);
+        complete_issue(sm, scheduler, slot, stall);
         return;
     }
     pass_pure_bundle(sm, warp);
     use_pipe(scheduler, plan, now);
-    sm->core.counters.stalls[STALL_WAIT] += plan->stall - 1;
-    sm->timing[slot].charged = now + plan->stall;
+    sm->core.counters.stalls[STALL_WAIT] += stall - 1;
+    sm->timing[slot].charged = now + stall;
     line_up(sm, slot, plan[1].pipe);
 }
 
@@ -408,11 +412,18 @@ static __attribute__((noinline)) void trace_ready_warps(struct sm *sm,
     }
 }
 
-static __attribute__((noinline)) void start_and_retire(struct sm *sm, uint64_t woken)
+static __attribute__((noinline)) void wake_without_issue(struct sm *sm, uint64_t woken)
 {
     uint64_t leaving = woken & sm->leaving, starting = woken & sm->starting;
     sm->leaving &= ~leaving;
     sm->starting &= ~starting;
+    EACH_BIT (slot, woken & sm->late_reads.waiting) {
+        if (!late_reads_wake(sm, slot))
+            continue;
+        sm_select_tenant_of(sm, slot);
+        charge(sm, slot, STALL_LONG_SCOREBOARD, sm->core.now);
+        schedule(sm, slot);
+    }
     EACH_BIT (slot, leaving) {
         sm_select_tenant_of(sm, slot);
         sm_retire_warp(sm, slot);
@@ -430,7 +441,8 @@ ALWAYS_INLINE void wake_warps(struct sm *sm, uint64_t at)
 {
     /* A warp that starts may be ready in the same cycle. */
     while (sm->wheel[at]) {
-        uint64_t woken = sm->wheel[at], changing = woken & (sm->starting | sm->leaving);
+        uint64_t woken = sm->wheel[at],
+                 changing = woken & (sm->starting | sm->leaving | sm->late_reads.waiting);
         sm->wheel[at] = 0;
         sm->ready |= woken & ~changing;
         sm->view.on_memory &= ~woken;
@@ -448,7 +460,7 @@ ALWAYS_INLINE void wake_warps(struct sm *sm, uint64_t at)
         }
         if (likely(!changing))
             break;
-        start_and_retire(sm, changing);
+        wake_without_issue(sm, changing);
     }
     sm->wheel_used[at / 64] &= ~(UINT64_C(1) << at % 64);
 }

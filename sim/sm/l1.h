@@ -24,15 +24,14 @@ ALWAYS_INLINE bool l1_is_under_way(const struct l1 *l1, uint32_t request, uint64
            (l1_remembers(l1, request) && l1->ring[request & l1->ring_mask].time > time);
 }
 
-/* Hits on lines that have yet to come wait among the misses, by a request for no sectors. Those
- * that are looked up together take one of l1.requests, which may be less than a credit. */
-static inline void l1_hold_credit(struct sm *sm, uint64_t time)
+/* If any line of a load has yet to come, its hits wait among the misses, by a request for no
+ * sectors. Those that are looked up together take one of l1.requests, which may be less than a
+ * credit. */
+static inline void l1_hold_credits(struct sm *sm, unsigned hits, uint64_t time)
 {
-    sm->l1.credit_held += sm->l1.credit_of_hit;
-    if (sm->l1.credit_held < 1)
-        return;
-    sm->l1.credit_held--;
-    l1_request(sm, (struct touch){sm->l1.last_line}, time);
+    for (sm->l1.credit_held += (float)hits * sm->l1.credit_of_hit; sm->l1.credit_held >= 1;
+         sm->l1.credit_held--)
+        l1_request(sm, (struct touch){sm->l1.last_line}, time);
 }
 
 /* Half of the links are kept for warps' own requests, which never need more. */
@@ -121,7 +120,7 @@ ALWAYS_INLINE uint32_t l1_touch(struct sm *sm, struct touch touch, unsigned slot
         if (unlikely(sm->policy->l1_missed))
             sm->policy->l1_missed(sm_view(sm, sm->timing[slot].scheduler), slot, line);
     } else if (l1_is_under_way(l1, set->filled[way], time)) {
-        l1_hold_credit(sm, time);
+        l1->found_under_way = true;
     }
     return set->filled[way];
 }

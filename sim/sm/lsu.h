@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/sm/l1.h"
+#include "sim/sm/late_reads.h"
 #include "sim/sm/port.h"
 #include "sim/sm/tensor_core.h"
 
@@ -52,7 +53,8 @@ ALWAYS_INLINE struct token lsu_access(struct sm *sm, const struct bundle_plan *p
             max_u64(timing->loads_done, fill_beside_wgmma(sm, *start, bank_cycles));
     else if (unlikely(*start < sm->wgmma_until))
         *start += delay_beside_wgmma(sm, *start, bank_cycles);
-    double busy_cycles = later(later(settings->lsu_interval, look_up_cycles(sm)), bank_cycles);
+    double tag_cycles = later(settings->lsu_interval, look_up_cycles(sm));
+    double busy_cycles = later(tag_cycles, bank_cycles);
     sm->lsu_free = *start + busy_cycles;
     sm->view.access_cycles =
         plan->pipe == PIPE_GLOBAL ? (unsigned)busy_cycles : sm->view.access_cycles;
@@ -79,6 +81,7 @@ ALWAYS_INLINE struct token lsu_access(struct sm *sm, const struct bundle_plan *p
                    : done;
     }
     uint32_t made = sm->l1.made;
+    sm->l1.found_under_way = false;
     for (const struct touch *touch = demand->touches.items, *end = touch + demand->touches.count;
          touch < end; touch++) {
         if (likely(sm->l1.as_on_card))
@@ -86,8 +89,16 @@ ALWAYS_INLINE struct token lsu_access(struct sm *sm, const struct bundle_plan *p
         else
             l1_touch_lines(sm, *touch, slot, plan - sm->plans, begin, made);
     }
+    timing->loads_done = max_u64(timing->loads_done, begin + settings->l1_latency + passes);
+    if (plan->loads_global && (sm->l1.made != made || sm->l1.found_under_way)) {
+        uint64_t lines = demand->touches.count;
+        l1_hold_credits(sm, lines - min_u64(sm->l1.made - made, lines), begin);
+        if (bank_cycles >= tag_cycles + 1 && !plan->fills_shared && !demand->texture_latency &&
+            timing->last_read &&
+            late_read_add(sm, slot, timing->loads_done, tag_cycles, bank_cycles))
+            sm->lsu_free = *start + tag_cycles;
+    }
     if (sm->l1.made != made)
         l1_schedule(sm);
-    timing->loads_done = max_u64(timing->loads_done, begin + settings->l1_latency + passes);
     return (struct token){timing->loads_done, timing->last_read, STALL_LONG_SCOREBOARD};
 }

@@ -31,19 +31,17 @@ static inline enum stall throttle_of(enum pipe pipe)
                                  : STALL_MATH_THROTTLE;
 }
 
-ALWAYS_INLINE void read_banks(struct scheduler *scheduler, const uint8_t reads[REGISTER_BANKS],
-                              uint64_t now, uint64_t window)
+/* Returns the cycles by which the instruction is late. */
+ALWAYS_INLINE unsigned read_operands(const struct sm *sm, struct scheduler *scheduler,
+                                     unsigned operands)
 {
+    uint64_t now = sm->core.now;
     /* Memory instructions read their operands through the same ports, and give way. */
-    uint64_t *sending = &scheduler->pipe_free[PIPE_SHARED];
-    *sending +=
-        (uint64_t)(*sending > now * TICKS) * (reads[0] + reads[1]) * (TICKS / REGISTER_BANKS);
-    uint64_t busiest = 0;
-    for (unsigned bank = 0; bank < REGISTER_BANKS; bank++) {
-        scheduler->bank_free[bank] = max_u64(scheduler->bank_free[bank], now) + reads[bank];
-        busiest = max_u64(busiest, scheduler->bank_free[bank]);
-    }
-    close_gate(&scheduler->dispatch, now + 1, max_u64(busiest, window) - window);
+    scheduler->operands_sent += (uint64_t)(scheduler->operands_sent > now * TICKS) *
+                                bit_count(operands) * (TICKS / REGISTER_BANKS);
+    unsigned lag = ports_book(&scheduler->ports, &sm->run->plan->ports, operands, now);
+    close_gate(&scheduler->dispatch, now + 1, now + 1 + lag);
+    return lag;
 }
 
 ALWAYS_INLINE void use_pipe(struct scheduler *scheduler, const struct bundle_plan *plan,
@@ -89,29 +87,42 @@ ALWAYS_INLINE struct token use_adu(struct sm *sm, const struct bundle_plan *plan
     return (struct token){begin + plan->latency, 0, STALL_SHORT_SCOREBOARD};
 }
 
-/* Puts an instruction in the queue of its unit; `leaves` gets the cycle in which it leaves. */
+/* When a scheduler starts to send an instruction to its unit. Shared and global instructions leave
+ * by the same wires, and their operands wait for the register ports too. */
+ALWAYS_INLINE double send_to_unit(struct scheduler *scheduler, const struct bundle_plan *plan,
+                                  uint64_t now)
+{
+    uint64_t *free = &scheduler->pipe_free[plan->pipe == PIPE_GLOBAL ? PIPE_SHARED : plan->pipe];
+    uint64_t start = max_u64(*free, now * TICKS);
+    if (plan->pipe >= PIPE_SHARED) {
+        start = max_u64(start, scheduler->operands_sent);
+        scheduler->operands_sent =
+            max_u64(scheduler->operands_sent, now * TICKS) + (uint64_t)plan->sent * TICKS;
+    }
+    *free = start + plan->interval;
+    return (double)(int64_t)start / TICKS;
+}
+
+/* Puts an instruction in the queue of its unit; `reads` gets the cycle in which it starts to read
+ * its registers. */
 ALWAYS_INLINE struct token use_queue(struct sm *sm, struct scheduler *scheduler,
-                                     const struct bundle_plan *plan, unsigned slot,
-                                     uint64_t *leaves)
+                                     const struct bundle_plan *plan, unsigned slot, uint64_t *reads)
 {
     const struct settings *settings = sm->settings;
     uint64_t now = sm->core.now;
-    /* Shared and global instructions leave a scheduler by the same wires. */
-    uint64_t *free = &scheduler->pipe_free[plan->pipe == PIPE_GLOBAL ? PIPE_SHARED : plan->pipe];
-    *free = max_u64(*free, now * TICKS);
-    double start = (double)(int64_t)*free / TICKS;
-    *free += plan->interval;
+    double sent = send_to_unit(scheduler, plan, now), start = sent;
     struct token done = plan->pipe == PIPE_SFU   ? (struct token){(int64_t)start + plan->latency, 0,
                                                                   STALL_SHORT_SCOREBOARD}
                         : plan->pipe == PIPE_ADU ? use_adu(sm, plan, &start)
                                                  : lsu_access(sm, plan, slot, &start);
-    *leaves = (int64_t)start;
     uint64_t *queue = scheduler->queues[plan->pipe - FIRST_QUEUE];
     uint8_t *head = &scheduler->queue_heads[plan->pipe - FIRST_QUEUE];
-    queue[*head] = *leaves;
-    *head = *head + 1u < (plan->pipe == PIPE_SFU ? settings->sm_sfu_queue : settings->lsu_queue)
-                ? *head + 1
-                : 0;
+    unsigned length = plan->pipe == PIPE_SFU ? settings->sm_sfu_queue : settings->lsu_queue;
+    queue[*head] = (int64_t)start;
+    /* It moves into the pool when the one that is a pool's length ahead leaves. */
+    unsigned pool = plan->pipe >= PIPE_SHARED ? min_u64(settings->lsu_pool, length - 1) : 0;
+    *reads = max_u64((int64_t)sent, queue[*head + (*head < pool ? length : 0) - pool]);
+    *head = *head + 1u < length ? *head + 1 : 0;
     close_pipe(scheduler, plan->pipe, now + 1, queue[*head]);
     stop_lsu_if_starved(sm, now + 1);
     return done;
@@ -219,15 +230,23 @@ static inline void give_way_to_wgmma(struct scheduler *scheduler, const struct b
         close_pipe(scheduler, plan->pipe, now + 1, *free / TICKS);
 }
 
+/* An instruction of several passes stops all else, even the operands of memory instructions. */
+ALWAYS_INLINE void pass_again(struct scheduler *scheduler, uint64_t extra_passes, uint64_t now)
+{
+    close_gate(&scheduler->dispatch, now + 1, scheduler->ports.from + extra_passes);
+    uint64_t *sending = &scheduler->pipe_free[PIPE_SHARED];
+    *sending += *sending > now * TICKS ? (1 + extra_passes) * TICKS : 0;
+}
+
 /* All of an issue that an ordinary arithmetic instruction of machine code does not need. */
 ALWAYS_INLINE void use_resources(struct sm *sm, struct scheduler *scheduler,
                                  const struct bundle_plan *plan, unsigned slot)
 {
     struct warp_timing *timing = &sm->timing[slot];
-    uint64_t now = sm->core.now, leaves = now;
+    uint64_t now = sm->core.now, reads = now;
     struct token done = {now + plan->latency, 0, STALL_WAIT};
     if (plan->pipe >= FIRST_QUEUE)
-        done = use_queue(sm, scheduler, plan, slot, &leaves);
+        done = use_queue(sm, scheduler, plan, slot, &reads);
     else if (plan->b_wavefronts)
         close_pipe(scheduler, plan->pipe, now + 1,
                    run_on_tensor_core(sm, &scheduler->tensor_core, plan, timing));
@@ -236,14 +255,16 @@ ALWAYS_INLINE void use_resources(struct sm *sm, struct scheduler *scheduler,
     if (plan->shares_ports)
         give_way_to_wgmma(scheduler, plan, now);
     if (plan->extra_passes)
-        close_gate(&scheduler->dispatch, now + 1, now + 1 + plan->extra_passes);
+        pass_again(scheduler, plan->extra_passes, now);
+    for (enum pipe pipe = PIPE_INT; plan->holds_ports && pipe <= PIPE_WIDE; pipe++)
+        close_pipe(scheduler, pipe, now + 1, now + plan->holds_ports);
     if (plan->effect || plan->invalidates)
         apply_effect(sm, plan, timing, &done);
 
     const uint32_t *tokens = &sm->plan_tokens[plan->tokens + plan->waits];
     for (unsigned i = 0; i < plan->sets; i++)
         raise_token(&timing->tokens[*tokens++], done, now);
-    struct token read = {leaves + sm->settings->lsu_release_cycles, 0, done.reason};
+    struct token read = {reads + sm->settings->lsu_release_cycles, 0, done.reason};
     if (plan->releases)
         raise_token(&timing->tokens[*tokens], read, now);
     if (unlikely(plan->history_set != NO_HISTORY)) {

@@ -1,6 +1,7 @@
 #include "sim/sm/plan.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "isa/matrices.h"
 #include "sim/memory/arena.h"
@@ -48,7 +49,7 @@ struct planner {
     const struct settings *settings;
     bool control_bits, has_wgmma;
     uint8_t history_of[NO_COUNTER + 1], histories;
-    int kept[3]; /* the register that each operand slot's reuse cache holds, or -1 */
+    unsigned kept[OPERAND_PLACES][REGISTER_BANKS]; /* 1 + the register in each reuse cache */
 
     /* The bundle in hand. */
     const struct insn *first, *end;
@@ -108,11 +109,14 @@ static void plan_access(const struct planner *planner, const struct insn *insn,
                     words_of(insn->src, MAX_SOURCES);
     double returned =
         words_of(insn->dst, MAX_DESTINATIONS) * sizeof(row) / settings->lsu_return_bytes;
-    bundle->interval =
-        lround(TICKS * fmax(max_u64(sent, 1) * settings->lsu_operand_cycles, returned));
+    bundle->sent = max_u64(sent, 1);
+    bundle->interval = lround(TICKS * fmax(bundle->sent * settings->lsu_operand_cycles, returned));
     bool shared = operation.space == SPACE_SHARED || operation.op == OP_LDMATRIX ||
                   operation.op == OP_STMATRIX;
     bundle->pipe = shared ? PIPE_SHARED : PIPE_GLOBAL;
+    /* For a load with no active lanes, which still goes through the unit and back. */
+    if (operation.op == OP_LD || operation.op == OP_ATOM)
+        bundle->latency = settings->shared_latency;
     bundle->fills_shared = operation.op == OP_CP_ASYNC;
     bundle->loads_global = !shared && (operation.op == OP_LD || operation.op == OP_CP_ASYNC);
 }
@@ -153,6 +157,9 @@ static void plan_operation(const struct planner *planner, const struct insn *ins
     case OP_MMA:
     case OP_MMA_SPARSE:
         bundle->interval = lround(TICKS * mma_cycles(planner->settings, operation));
+        if (planner->settings->sm_register_banks)
+            bundle->holds_ports =
+                1 + words_of(insn->src, MAX_SOURCES) / planner->settings->sm_register_banks;
         break;
     case OP_WGMMA: plan_wgmma(planner, insn, bundle); break;
     case OP_WGMMA_FENCE: bundle->effect = EFFECT_WGMMA_FENCE; break;
@@ -217,34 +224,36 @@ static void plan_scoreboard(struct planner *planner, struct bundle_plan *bundle)
     bundle->sets = add_destinations(planner, 0);
 }
 
+/* Each operand has a reuse cache for each bank, which any read there replaces. */
 static void plan_banks(struct planner *planner, struct bundle_plan *bundle)
 {
     const struct machine_insn *machine = planner->machine;
     unsigned banks = planner->settings->sm_register_banks;
-    for (unsigned i = 0; banks && i < COUNT_OF(machine->reads); i++) {
-        unsigned first = machine->reads[i].first, words = min_u64(machine->reads[i].words, banks);
-        for (unsigned word = 0; word < words && bundle->pipe < FIRST_QUEUE; word++) {
-            bundle->bank_reads[0][(first + word) % banks]++;
-            bundle->bank_reads[1][(first + word) % banks] += planner->kept[i] != (int)first;
+    for (unsigned place = 0; place < OPERAND_PLACES; place++) {
+        for (unsigned word = 0; word < min_u64(machine->reads[place].words, banks); word++) {
+            unsigned number = machine->reads[place].first + word;
+            unsigned *kept = &planner->kept[place][number % banks];
+            unsigned bit = bundle->pipe < FIRST_QUEUE && !bundle->holds_ports
+                               ? operand_bit(place, number % banks)
+                               : 0;
+            bundle->operands[0] |= bit;
+            bundle->operands[1] |= *kept == 1 + number ? 0 : bit;
+            *kept = machine->reuse >> place & 1 ? 1 + number : 0;
         }
-        if (words && machine->reuse >> i & 1)
-            planner->kept[i] = (int)first;
-        else if (words && (planner->kept[i] - first) % banks == 0)
-            planner->kept[i] = -1;
-        planner->kept[i] = machine->yield ? -1 : planner->kept[i];
     }
+    if (machine->yield)
+        memset(planner->kept, 0, sizeof planner->kept);
 }
 
 static void plan_control_bits(struct planner *planner, struct bundle_plan *bundle)
 {
     const struct machine_insn *machine = planner->machine;
-    bundle->extra_passes = machine->timing == TIMING_IMAD_WIDE;
+    /* A second pass through the pipe is not in the stall count. */
+    if (machine->timing == TIMING_IMAD_WIDE)
+        bundle->extra_passes = (unsigned)planner->settings->timing[TIMING_IMAD].interval;
     bundle->yields = machine->yield;
     bundle->reads_mask = machine->reads_mask;
-    /* A second pass through the pipe is not in the stall count. */
-    bundle->stall =
-        max_u64(machine->stall, machine->yield ? 2 : 1) +
-        bundle->extra_passes * (unsigned)planner->settings->timing[TIMING_IMAD].interval;
+    bundle->stall = max_u64(machine->stall, machine->yield ? 2 : 1) + bundle->extra_passes;
     EACH_BIT (counter, machine->wait_mask & low_bits(DEPENDENCE_COUNTERS))
         bundle->waits = add_token(planner, bundle->waits, counter);
     if (machine->write_counter < DEPENDENCE_COUNTERS)
@@ -338,7 +347,8 @@ static struct bundle_plan plan_bundle(struct planner *planner)
         ((bundle.pipe >= PIPE_INT && bundle.pipe <= PIPE_MULTIPLY) || bundle.pipe == PIPE_SFU);
     bundle.only_pipe = bundle.pipe < FIRST_QUEUE && !bundle.b_wavefronts && !bundle.shares_ports &&
                        !bundle.sets && !bundle.releases && !bundle.effect && !bundle.invalidates &&
-                       !bundle.extra_passes && bundle.history_set == NO_HISTORY;
+                       !bundle.extra_passes && !bundle.holds_ports &&
+                       bundle.history_set == NO_HISTORY;
     return bundle;
 }
 
@@ -353,13 +363,24 @@ static void find_histories(struct planner *planner)
         planner->history_of[counter] = planner->histories++;
 }
 
+/* A barrier of machine code stops its warp only at the next instruction that is not arithmetic. */
+static uint8_t overlap_after(const struct program *program, const struct plan *plan,
+                             uint32_t barrier)
+{
+    unsigned cycles = 0;
+    for (uint32_t bundle = barrier + 1;
+         program->bundles.items[bundle].pure_bundles && plan->bundles[bundle].only_pipe; bundle++)
+        cycles += plan->bundles[bundle].stall;
+    return min_u64(cycles, UINT8_MAX);
+}
+
 struct plan *plan_create(const struct program *program, const struct settings *settings)
 {
     const struct kernel *kernel = program->kernel;
     struct plan *plan = NEW(struct plan);
     struct planner planner = {plan, kernel, settings,
-                              settings->gpu_control_bits && kernel->machine.count,
-                              .kept = {-1, -1, -1}};
+                              settings->gpu_control_bits && kernel->machine.count};
+    port_table_fill(&plan->ports, settings->sm_read_window);
     find_histories(&planner);
     EACH_ITEM (insn, kernel->insns)
         planner.has_wgmma |= insn->operation.op == OP_WGMMA;
@@ -381,6 +402,8 @@ struct plan *plan_create(const struct program *program, const struct settings *s
         plan->fetched_lines = instructions / CODE_LINE_INSTRUCTIONS + 1;
     for (uint32_t bundle = 0; bundle + 1 < program_bundles(program); bundle++) {
         const struct bundle_plan *next = &plan->bundles[bundle + 1];
+        if (planner.control_bits && plan->bundles[bundle].effect == EFFECT_BARRIER)
+            plan->bundles[bundle].overlap = overlap_after(program, plan, bundle);
         plan->bundles[bundle].back_to_back =
             plan->bundles[bundle].only_pipe && program->bundles.items[bundle].pure_bundles &&
             !program->bundles.items[bundle + 1].no_issue && !next->waits && !next->loads_global &&

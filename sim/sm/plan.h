@@ -3,6 +3,7 @@
 
 #include "sim/exec/program.h"
 #include "sim/launch/result.h"
+#include "sim/sm/register_file.h"
 
 /* Each scheduler's pipes. From PIPE_SFU on they are queues in front of slower or shared units. */
 enum SMALL pipe {
@@ -40,7 +41,6 @@ enum SMALL bundle_effect {
 enum SMALL group_kind { GROUP_COPY, GROUP_BULK, GROUP_WGMMA, GROUP_KINDS };
 
 enum {
-    REGISTER_BANKS = 2,
     NO_CONSTANT = -1,
     NO_HISTORY = 0xff,
     HISTORY_LENGTH = 64,
@@ -70,8 +70,10 @@ struct bundle_plan {
     bool shares_ports;                  /* with a wgmma that is running */
     uint8_t a_wavefronts, b_wavefronts; /* of a wgmma's tiles in shared memory */
     bool wide_sums;                     /* a wgmma's are of 32 bits */
-    uint8_t bank_reads[2]
-                      [REGISTER_BANKS]; /* without and with operands kept from the bundle before */
+    uint8_t operands[2]; /* as in register_file.h: without and with those that the warp has kept */
+    uint8_t holds_ports; /* cycles for which an mma keeps the other arithmetic out */
+    uint8_t sent;        /* registers that an access reads */
+    uint8_t overlap;     /* a barrier's: cycles of arithmetic that the warp does while it waits */
     bool branches, is_retry; /* the second is for a trial: see sim/advice/atomic_contention.c */
     enum counter busy_counter;
     struct flops flops;
@@ -89,6 +91,7 @@ struct plan {
     uint32_t fetched_lines; /* of its code; 0 if they all fit in the instruction cache */
     uint32_t token_count;   /* for each warp, histories included */
     uint32_t first_history; /* the token at which they begin */
+    struct port_table ports;
 };
 
 struct plan *plan_create(const struct program *program, const struct settings *settings);

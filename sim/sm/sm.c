@@ -124,6 +124,7 @@ static void set_up_timing(struct sm *sm)
     sm->starved = (struct gate){0};
     sm->lsu_free = sm->texture_free = sm->adu_free = sm->barrier_free = sm->wgmma_until =
         sm->fill_free = 0;
+    sm->late_reads = (struct late_reads){0};
     sm->port = (struct port){.sent = {sm->port.sent.items, 0, sm->port.sent.capacity}};
     memset(sm->next_try, UINT8_MAX, sizeof sm->next_try);
     memset(sm->wheel_used, 0, sizeof sm->wheel_used);

@@ -54,7 +54,8 @@ struct scheduler {
     unsigned last;
     uint64_t last_arrival;
     struct gate dispatch;
-    uint64_t bank_free[REGISTER_BANKS];
+    struct ports ports;
+    uint64_t operands_sent; /* to the load/store unit, if only the ports held them back; in ticks */
     struct gate gates[PIPE_COUNT];
     uint64_t pipe_free[PIPE_COUNT]; /* in ticks */
     void *state;
@@ -98,7 +99,17 @@ struct l1 {
     uint64_t fenced,
         fence_ends;     /* the SM's requests before its last fence that went to L2; its end */
     uint32_t last_line; /* of its requests */
-    float credit_of_hit, credit_held; /* see l1_hold_credit */
+    float credit_of_hit, credit_held; /* see l1_hold_credits */
+    bool found_under_way;             /* a line of the latest access */
+};
+
+/* See late_reads.h. */
+struct late_reads {
+    uint64_t owing, waiting; /* warps that have any; those whose next wake-up is for that */
+    unsigned total, head, tail;
+    uint8_t queue[WARPSIM_SLOTS];
+    unsigned cycles[WARPSIM_SLOTS]; /* in the banks */
+    uint64_t first[WARPSIM_SLOTS];  /* the time in the token of a warp's first */
 };
 
 /* When each direction is next free. */
@@ -188,6 +199,7 @@ struct sm {
     double wgmma_until, wgmma_share; /* until when wgmma takes what share of the banks' time */
     double fill_free;                /* what is left of that time, for cp.async */
     struct l1 l1;
+    struct late_reads late_reads;
     struct port port;
     struct copy_unit copies;
     struct completions completions;

@@ -1,6 +1,7 @@
 /* When a warp can next issue, and why not before. */
 #pragma once
 
+#include "sim/sm/late_reads.h"
 #include "sim/sm/observer.h"
 
 enum { CONSTANT_FETCH = 256 };
@@ -18,18 +19,32 @@ ALWAYS_INLINE void charge(struct sm *sm, unsigned slot, enum stall reason, uint6
     timing->charged = until;
 }
 
-/* When a constant read at `now` is in the cache. A launch puts its parameters one level behind. */
-ALWAYS_INLINE uint64_t constant_ready(struct sm *sm, uint32_t address, uint64_t now)
+/* A read that misses tries again every constant.miss_cycles, so the first warp to ask for a line is
+ * seldom the first to get it. A launch puts its parameters in the GPC's cache of code. */
+static __attribute__((noinline, unused)) uint64_t miss_constant(struct sm *sm, uint32_t address,
+                                                                uint32_t line, uint64_t now)
 {
     const struct settings *settings = sm->settings;
-    uint32_t line = address / CONSTANT_LINE_BYTES;
+    uint64_t period = settings->constant_miss_cycles;
+    uint64_t first_cycles = address / CONST_BANK_SIZE == PARAM_BANK
+                                ? (period ? settings->icache_miss_cycles : 0)
+                                : settings->constant_cold_cycles + period;
+    uint64_t behind =
+        small_cache_read(&sm->constants_behind, address / CONSTANT_FETCH, now + first_cycles);
+    uint64_t ready = small_cache_read(&sm->constants, line, max_u64(behind, now + period));
+    return period ? now + round_up(ready - now, period) : ready;
+}
+
+/* When a constant that is read at `now` is there. The parameters fill the cache from its other end.
+ * That stands in for its ways, which keep them and a program's first constants apart. */
+ALWAYS_INLINE uint64_t constant_ready(struct sm *sm, uint32_t address, uint64_t now)
+{
+    uint32_t line = address / CONSTANT_LINE_BYTES ^
+                    (address / CONST_BANK_SIZE == PARAM_BANK ? sm->constants.mask : 0);
     const struct small_line *entry = &sm->constants.lines[line & sm->constants.mask];
-    if (likely(entry->line == line + 1))
-        return entry->ready;
-    if (address / CONST_BANK_SIZE != PARAM_BANK)
-        now = max_u64(now, small_cache_read(&sm->constants_behind, address / CONSTANT_FETCH,
-                                            now + settings->constant_cold_cycles));
-    return small_cache_read(&sm->constants, line, now + settings->constant_miss_cycles);
+    return likely(entry->line == line + 1 && entry->ready <= now)
+               ? now
+               : miss_constant(sm, address, line, now);
 }
 
 ALWAYS_INLINE struct token *history_token(const struct sm *sm, const struct warp_timing *timing,
@@ -122,6 +137,11 @@ ALWAYS_INLINE void schedule(struct sm *sm, unsigned slot)
     for (unsigned i = 0; i < plan->waits; i++)
         if (!await(sm, slot, timing->tokens[sm->plan_tokens[plan->tokens + i]]))
             return;
+    if (unlikely(sm->late_reads.owing & bit) && late_read_is_needed(sm, plan, slot)) {
+        sm->late_reads.waiting |= bit;
+        sm_wake_at(sm, slot, timing->charged);
+        return;
+    }
     if (unlikely(plan->history_wait != NO_HISTORY) &&
         !await(sm, slot, *history_token(sm, timing, plan->history_wait, plan->history_level)))
         return;

@@ -66,20 +66,6 @@ START_TEST(gto_goes_by_age_and_not_by_slot)
 }
 END_TEST
 
-/* Slots 0 and 1 are about to load, and 0 is of the older block. */
-START_TEST(gtob_takes_turns_at_loading_behind_slow_accesses)
-{
-    struct bench bench;
-    bench_open(&bench, "gtob", 0b11, NULL);
-    bench.warps[1].block_arrival = 1;
-    bench.view.before_load = 0b11;
-    bench.view.access_cycles = _i ? 32 : 4;
-    for (unsigned turn = 0; turn < 4; turn++)
-        assert_picks(0b11, _i ? turn % 2 : 0);
-    bench_close(&bench);
-}
-END_TEST
-
 START_TEST(patience_counts_only_while_a_warp_polls)
 {
     struct bench bench;
@@ -297,7 +283,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, gto_goes_by_age_and_not_by_slot);
-    tcase_add_loop_test(tests, gtob_takes_turns_at_loading_behind_slow_accesses, 0, 2);
     tcase_add_loop_test(tests, patience_counts_only_while_a_warp_polls, 0, 2);
     tcase_add_test(tests, two_level_rotates_when_a_whole_group_waits_long);
     tcase_add_test(tests, swl_admits_the_oldest_that_have_work);

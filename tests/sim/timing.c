@@ -1,4 +1,5 @@
 /* Small kernels whose cycles follow from the settings. */
+#include "sim/sm/register_file.h"
 #include "tests/sim/rig.h"
 
 /* The cycles that each further copy of a line adds. */
@@ -291,8 +292,89 @@ START_TEST(the_first_fetch_is_slower_for_each_sm_that_asks)
 }
 END_TEST
 
+/* Eight lanes want each bank. With slower banks those passes take 64 cycles for 8, and cannot begin
+ * before the lines have come. */
+START_TEST(a_load_that_misses_passes_the_banks_when_its_lines_have_come)
+{
+    struct trial quick = {"ld.global.u32 x, [data + %laneid*32]\n add.u32 x, x, x",
+                          .settings = "l1.tag_lines=4 l1.data_bytes=128"};
+    struct trial slow = quick;
+    slow.settings = "l1.tag_lines=4 l1.data_bytes=16";
+    ck_assert_uint_eq(cycles_of(slow) - cycles_of(quick), 64 - 8);
+}
+END_TEST
+
+/* On an H200, with eight blocks of eight warps on an SM, a warp's stores and barrier take 3.57
+ * cycles if there are three stores, and 3.00 without the barrier. */
+START_TEST(a_barrier_takes_time_from_the_load_store_unit)
+{
+    struct trial trial = {.gpu = "h200", "sm.count=1", .blocks = 8, .threads = 256};
+    const char *head = "shared words: u32[256]\n mul.u32 at, %tid.x, 4\n";
+    char *stores = repeated("", "st.shared.u32 [words + at], at\n", 3);
+    char *step = text_format("%s %s", stores, _i ? "bar.sync 0\n" : "");
+    ck_assert_double_eq_tol(cycles_per_line(trial, head, step) / 64, _i ? 3.57 : 3.00, 0.1);
+    free(step);
+    free(stores);
+}
+END_TEST
+
+START_TEST(a_load_with_no_active_lane_takes_as_long)
+{
+    struct trial trial = {.settings = "shared.latency=40", .n = _i};
+    const char *head = "shared words: u32[1]\n st.shared.u32 [words], 0\n mov.u32 at, 0\n"
+                       "setp.ne.u32 p, n, 0\n";
+    ck_assert_double_eq(cycles_per_line(trial, head, "@p ld.shared.u32 at, [words + at]\n"), 40);
+}
+END_TEST
+
+START_TEST(an_atomic_fetches_half_as_much_as_a_load)
+{
+    struct outcome outcome = run((struct trial){
+        _i ? "atom.global.add.u32 x, [data], 1" : "ld.global.u32 x, [data]", "h100"});
+    ck_assert_uint_eq(outcome.result.counters.dram_read_bytes, _i ? 32 : 64);
+    outcome_free(&outcome);
+}
+END_TEST
+
+/* Warp 1 misses twice, with hits in between. A miss of warp 0's holds those up, and makes it three
+ * trips to DRAM in a row. */
+START_TEST(an_atomic_waits_behind_one_that_misses)
+{
+    struct trial trial = {"atom.global.add.u32 x, [data], 0\n setp.ge.u32 p, %tid.x, 32\n"
+                          "@p bra hit\n"
+                          "add.u32 x, x, n\n atom.global.add.u32 x, [data + x], 0\n exit\n"
+                          "hit: atom.global.add.u32 x, [data + x], 0\n"
+                          "atom.global.add.u32 x, [data + x], 0\n"
+                          "ld.global.u32 x, [data + x + 2048]\n add.u32 x, x, x",
+                          .settings = "dram.latency=20000", .threads = 64, .n = 1024 * _i};
+    ck_assert_uint_eq(cycles_of(trial) / 20000, 2 + _i);
+}
+END_TEST
+
+/* Operands as place and bank. Two third operands from one bank follow each other freely. Three
+ * operands from it, after such a one, are read in cycles 0, 2 and 3, of which the last is late. */
+START_TEST(a_bank_gives_one_operand_in_a_cycle)
+{
+    struct port_table table;
+    port_table_fill(&table, 2);
+    unsigned third = operand_bit(2, 0), all = operand_bit(0, 0) | operand_bit(1, 0) | third;
+    struct ports ports = {0};
+    ck_assert_uint_eq(ports_book(&ports, &table, third, 10), 0);
+    ck_assert_uint_eq(ports_book(&ports, &table, third, 11), 0);
+    ck_assert_uint_eq(ports_book(&ports, &table, third, 20), 0);
+    ck_assert_uint_eq(ports_book(&ports, &table, all, 21), 1);
+    ck_assert_uint_eq(ports_book(&ports, &table, all << 1, 23), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_bank_gives_one_operand_in_a_cycle);
+    tcase_add_test(tests, a_load_that_misses_passes_the_banks_when_its_lines_have_come);
+    tcase_add_loop_test(tests, a_barrier_takes_time_from_the_load_store_unit, 0, 2);
+    tcase_add_loop_test(tests, a_load_with_no_active_lane_takes_as_long, 0, 2);
+    tcase_add_loop_test(tests, an_atomic_fetches_half_as_much_as_a_load, 0, 2);
+    tcase_add_loop_test(tests, an_atomic_waits_behind_one_that_misses, 0, 2);
     tcase_add_loop_test(tests, dram_is_slower_for_the_last_of_many_lines, 0, 2);
     tcase_add_loop_test(tests, a_cold_launch_writes_back_what_the_flush_left_dirty, 0, 2);
     tcase_add_loop_test(tests, each_side_of_a_split_pays_at_the_convergence_barrier, 0, 2);
