@@ -20,6 +20,7 @@ struct chip *chip_create(struct gpu *gpu, const struct run_options *options, str
         .groups = gpu->groups,
     };
     chip->sms = NEW_ARRAY(struct sm *, settings->sm_count);
+    chip->needs = alloc_zeroed(settings->sm_count, sizeof *chip->needs);
     chip->awake = NEW_ARRAY(uint64_t, divide_up(settings->sm_count, 64));
     chip->sms_by_gpc = NEW_ARRAY(unsigned, settings->sm_count);
     for (unsigned gpc = 0, count = 0; count < settings->sm_count; gpc++)
@@ -49,6 +50,7 @@ void chip_destroy(struct chip *chip)
     l2_destroy(&chip->l2);
     policy_set_destroy(&chip->policies);
     free(chip->sms);
+    free(chip->needs);
     free(chip->awake);
     free(chip->sms_by_gpc);
     free(chip->busy.items);

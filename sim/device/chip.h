@@ -46,6 +46,7 @@ struct chip {
     struct sm_design design;
     struct l2 l2;
     struct slab sm_storage;
+    struct needs (*needs)[2];         /* by SM: one is read in an epoch, and the other written */
     struct sm **sms;                  /* each made when it first gets a block */
     uint64_t *awake;                  /* a bit for each SM that may be busy */
     LIST(struct sm *) busy;           /* in the latest epoch */

@@ -43,10 +43,16 @@ static void run_sm(void *context, unsigned index, unsigned worker)
     sm->core.memo = (struct access_memo *)chip->gpu->memos.base + worker;
     sm->core.epoch_start = chip->cycle;
     sm->core.epoch_end = chip->cycle + chip->epoch;
-    if (sm->timed)
-        (*VECTOR_PICK(sm_run_timed, chip->gpu->width))(sm);
-    else
+    if (!sm->timed) {
         (*VECTOR_PICK(sm_run_functional, chip->gpu->width))(sm);
+        return;
+    }
+    unsigned next = workers_next(chip->gpu->workers, index, chip->backwards);
+    const struct needs *coming =
+        next < chip->busy.count ? &chip->needs[chip->busy.items[next]->core.index][!chip->backwards]
+                                : NULL;
+    (*VECTOR_PICK(sm_run_timed, chip->gpu->width))(sm, coming,
+                                                   &chip->needs[sm->core.index][chip->backwards]);
 }
 
 static void queue_service_calls(struct chip *chip, struct sm *sm)

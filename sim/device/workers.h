@@ -15,3 +15,9 @@ unsigned workers_count(const struct workers *workers);
  * work. */
 void workers_run(struct workers *workers, unsigned tasks, bool backwards,
                  void (*task)(void *, unsigned, unsigned), void *context);
+
+/* The index that a thread is likely to take after this one, if there are so many. */
+static inline unsigned workers_next(const struct workers *workers, unsigned index, bool backwards)
+{
+    return backwards ? index - workers_count(workers) : index + workers_count(workers);
+}

@@ -43,8 +43,8 @@ static void admit(struct sm *sm, struct arrival arrival)
         sm->core.warps[slot].seen.number = sm->core.warps[slot].number;
         unsigned scheduler = (slot + turn) % settings->sm_schedulers;
         for (unsigned i = 0; i < settings->sm_schedulers; i++)
-            sm->schedulers[i].own &= ~(UINT64_C(1) << slot);
-        sm->schedulers[scheduler].own |= UINT64_C(1) << slot;
+            sm->own[i] &= ~(UINT64_C(1) << slot);
+        sm->own[scheduler] |= UINT64_C(1) << slot;
         memset(tenant->tokens + slot * run->plan->token_count, 0,
                run->plan->token_count * sizeof(struct token));
         sm->timing[slot] = (struct warp_timing){

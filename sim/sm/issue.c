@@ -4,6 +4,7 @@
 
 #include "sim/exec/toggles.h"
 #include "sim/sm/pipes.h"
+#include "sim/sm/warming.h"
 
 /* A policy that issues nothing for this long, with nothing under way, never will. */
 enum { LONGEST_REFUSAL = 100000 };
@@ -13,8 +14,8 @@ enum { MOST_FREE_BUNDLES = 256 };
 
 static void clear_demand(struct demand *demand)
 {
-    *demand = (struct demand){.touches = {demand->touches.items, 0, demand->touches.capacity},
-                              .remote = {demand->remote.items, 0, demand->remote.capacity}};
+    demand->touches.count = demand->remote.count = 0;
+    memset(&demand->wavefronts, 0, sizeof *demand - offsetof(struct demand, wavefronts));
 }
 
 static void finish(struct sm *sm, unsigned slot)
@@ -238,30 +239,18 @@ static __attribute__((noinline)) void signal_completions(struct sm *sm)
     release_from_barrier(sm);
 }
 
-/* Divides the cycles that a warp has spent ready among their reasons. */
-ALWAYS_INLINE void charge_readiness(struct sm *sm, const struct scheduler *scheduler, unsigned slot,
-                                    enum pipe pipe)
+/* Divides the cycles that a warp has spent ready among their reasons, and takes it out of the
+ * lineup. `starved` of them are known to have been spent behind L1. */
+ALWAYS_INLINE void charge_readiness(struct sm *sm, unsigned slot, uint64_t starved)
 {
     struct warp_timing *timing = &sm->timing[slot];
-    uint64_t now = sm->core.now, waited = now - timing->charged;
-    uint64_t throttled = scheduler->gates[pipe].closed_cycles - timing->pipe_mark;
-    uint64_t conflicted =
-        min_u64(scheduler->dispatch.closed_cycles - timing->dispatch_mark, waited - throttled);
-    uint64_t starved = pipe < PIPE_SHARED
-                           ? 0
-                           : min_u64(sm->starved.closed_cycles - timing->starved_mark, throttled);
-    const enum stall reasons[] = {starvation_of(pipe), throttle_of(pipe), STALL_DISPATCH,
-                                  STALL_NOT_SELECTED, STALL_SELECTED};
-    const uint64_t cycles[] = {starved, throttled - starved, conflicted,
-                               waited - throttled - conflicted, 1};
-    for (unsigned i = 0; i < COUNT_OF(reasons); i++)
-        sm->core.counters.stalls[reasons[i]] += cycles[i];
-    if (unlikely(sm->observer)) {
-        for (unsigned i = 0; i < COUNT_OF(reasons); i++)
-            observe_stall(sm, slot, reasons[i], cycles[i]);
-        observe_span(sm, slot, STALL_SELECTED, now, now + 1);
-    }
-    timing->charged = now + 1;
+    uint64_t throttled = sm->lineup.throttled.of[slot], conflicted = sm->lineup.conflicted.of[slot];
+    count_stall(sm, slot, throttle_of(timing->pipe), throttled - starved);
+    count_stall(sm, slot, STALL_DISPATCH, conflicted);
+    count_stall(sm, slot, STALL_NOT_SELECTED,
+                sm->core.now - timing->charged - throttled - conflicted);
+    timing->charged = sm->core.now;
+    sm->lineup.slots &= ~(UINT64_C(1) << slot);
 }
 
 static __attribute__((noinline)) void complete_issue(struct sm *sm, struct scheduler *scheduler,
@@ -286,7 +275,7 @@ static __attribute__((noinline)) void complete_issue(struct sm *sm, struct sched
     if (unlikely(sm->what_if) && sm->what_if->change_demand && sm->what_if->bundles[pc])
         sm->what_if->change_demand(sm, pc);
     if (plan->only_pipe)
-        use_pipe(scheduler, plan, now);
+        use_pipe(sm, scheduler, plan, now);
     else
         use_resources(sm, scheduler, plan, slot);
     if (unlikely(sm->observer))
@@ -316,10 +305,9 @@ ALWAYS_INLINE void issue(struct sm *sm, struct scheduler *scheduler, unsigned sl
     sm_select_tenant_of(sm, slot);
     struct warp *warp = &sm->core.warps[slot];
     const struct bundle_plan *plan = &sm->plans[warp->seen.pc];
-    uint64_t now = sm->core.now, bit = UINT64_C(1) << slot;
-    sm->ready &= ~bit;
-    sm->wants[plan->pipe] &= ~bit;
-    charge_readiness(sm, scheduler, slot, plan->pipe);
+    uint64_t now = sm->core.now;
+    charge_readiness(sm, slot, 0);
+    charge(sm, slot, STALL_SELECTED, now + 1);
     if (unlikely(++sm->core.issues_unsampled == ISSUES_IN_A_SAMPLE))
         take_sample(&sm->core, warp);
     uint64_t lanes = bit_count(warp->seen.active);
@@ -328,8 +316,9 @@ ALWAYS_INLINE void issue(struct sm *sm, struct scheduler *scheduler, unsigned sl
     sm->core.counters.register_words += lanes * plan->register_words;
     sm->core.counters.of[plan->busy_counter] += plan->interval;
     sm->core.counters.of[plan->flops.counter] += lanes * plan->flops.count;
-    unsigned stall =
-        plan->stall + read_operands(sm, scheduler, plan->operands[scheduler->last == slot]);
+    unsigned lag = read_operands(sm, scheduler, plan->operands[scheduler->last == slot]);
+    unsigned stall = plan->stall + lag;
+    sm->issuers |= UINT64_C(1) << slot;
     scheduler->last = slot;
     scheduler->last_arrival = warp->seen.arrival;
     warp->seen.issued++;
@@ -337,13 +326,15 @@ ALWAYS_INLINE void issue(struct sm *sm, struct scheduler *scheduler, unsigned sl
     warp->seen.last_yield = max_u64(warp->seen.last_yield, warp->seen.last_issue * plan->yields);
     if (!plan->back_to_back || unlikely(sm->watched)) {
         complete_issue(sm, scheduler, slot, stall);
-        return;
+    } else {
+        pass_pure_bundle(sm, warp);
+        use_pipe(sm, scheduler, plan, now);
+        sm->core.counters.stalls[STALL_WAIT] += stall - 1;
+        sm->timing[slot].charged = now + stall;
+        line_up(sm, slot, plan[1].pipe);
     }
-    pass_pure_bundle(sm, warp);
-    use_pipe(scheduler, plan, now);
-    sm->core.counters.stalls[STALL_WAIT] += stall - 1;
-    sm->timing[slot].charged = now + stall;
-    line_up(sm, slot, plan[1].pipe);
+    if (lag)
+        close_dispatch(sm, scheduler, now + 1 + lag);
 }
 
 static __attribute__((noinline)) void reject_pick(struct sm *sm, unsigned slot, uint64_t eligible)
@@ -363,21 +354,8 @@ static __attribute__((noinline)) void reject_pick(struct sm *sm, unsigned slot, 
                  (unsigned long)sm->view.cycle, (unsigned long)eligible);
 }
 
-/* Issues one instruction if it can. Returns the next cycle in which this scheduler might issue one
- * of the warps that are ready now. */
-ALWAYS_INLINE uint64_t try_issue(struct sm *sm, unsigned index)
+ALWAYS_INLINE void pick_and_issue(struct sm *sm, unsigned index, uint64_t eligible)
 {
-    struct scheduler *scheduler = &sm->schedulers[index];
-    uint64_t now = sm->core.now, eligible = sm->ready & scheduler->own, next = UINT64_MAX;
-    EACH_BIT (pipe, scheduler->closed) {
-        uint64_t opens = scheduler->gates[pipe].closed_until;
-        uint64_t held = eligible & sm->wants[pipe] & -(uint64_t)(opens > now);
-        scheduler->closed &= ~((uint32_t)(opens <= now) << pipe);
-        eligible &= ~held;
-        next = min_u64(next, opens | -(uint64_t)!held);
-    }
-    if (!eligible)
-        return max_u64(next, scheduler->dispatch.closed_until);
     if (unlikely(sm->paused))
         eligible = eligible & ~sm->paused ?: eligible;
     const struct warpsim_policy *policy = sm->policy;
@@ -385,12 +363,10 @@ ALWAYS_INLINE uint64_t try_issue(struct sm *sm, unsigned index)
     unsigned slot = no_choice ? lowest_bit(eligible) : policy->pick(sm_view(sm, index), eligible);
     if (unlikely(slot >= WARPSIM_SLOTS || !(eligible >> slot & 1))) {
         reject_pick(sm, slot, eligible);
-        return now + 1;
+        return;
     }
-    issue(sm, scheduler, slot);
-    sm->last_issue = now;
-    return max_u64(now + 1, scheduler->dispatch.closed_until) |
-           -(uint64_t) !(sm->ready & scheduler->own);
+    issue(sm, &sm->schedulers[index], slot);
+    sm->last_issue = sm->core.now;
 }
 
 /* A trace says, cycle by cycle, why each ready warp did not issue. */
@@ -398,15 +374,14 @@ static __attribute__((noinline)) void trace_ready_warps(struct sm *sm,
                                                         const struct scheduler *before)
 {
     uint64_t now = sm->core.now;
-    EACH_BIT (slot, sm->ready) {
+    EACH_BIT (slot, sm_ready_warps(sm)) {
         sm_select_tenant_of(sm, slot);
         const struct scheduler *scheduler = &before[sm->timing[slot].scheduler];
         enum pipe pipe = sm->timing[slot].pipe;
-        enum stall reason = pipe >= PIPE_SHARED && sm->starved.closed_until > now
-                                ? starvation_of(pipe)
-                            : scheduler->gates[pipe].closed_until > now ? throttle_of(pipe)
-                            : scheduler->dispatch.closed_until > now    ? STALL_DISPATCH
-                                                                        : STALL_NOT_SELECTED;
+        enum stall reason = pipe >= PIPE_SHARED && sm->starved_from <= now ? starvation_of(pipe)
+                            : scheduler->pipe_opens[pipe] > now            ? throttle_of(pipe)
+                            : scheduler->dispatch_opens > now              ? STALL_DISPATCH
+                                                                           : STALL_NOT_SELECTED;
         if (sm->observer)
             observe_span(sm, slot, reason, now, now + 1);
     }
@@ -415,6 +390,8 @@ static __attribute__((noinline)) void trace_ready_warps(struct sm *sm,
 static __attribute__((noinline)) void wake_without_issue(struct sm *sm, uint64_t woken)
 {
     uint64_t leaving = woken & sm->leaving, starting = woken & sm->starting;
+    sm->lineup.slots &= ~woken;
+    sm->view.on_memory &= ~woken;
     sm->leaving &= ~leaving;
     sm->starting &= ~starting;
     EACH_BIT (slot, woken & sm->late_reads.waiting) {
@@ -437,91 +414,16 @@ static __attribute__((noinline)) void wake_without_issue(struct sm *sm, uint64_t
         release_from_barrier(sm);
 }
 
-ALWAYS_INLINE void wake_warps(struct sm *sm, uint64_t at)
+ALWAYS_INLINE uint64_t eligible_warps(const struct sm *sm, uint64_t cycle)
 {
-    /* A warp that starts may be ready in the same cycle. */
-    while (sm->wheel[at]) {
-        uint64_t woken = sm->wheel[at],
-                 changing = woken & (sm->starting | sm->leaving | sm->late_reads.waiting);
-        sm->wheel[at] = 0;
-        sm->ready |= woken & ~changing;
-        sm->view.on_memory &= ~woken;
-        EACH_BIT (slot, woken & ~changing) {
-            struct warp_timing *timing = &sm->timing[slot];
-            const struct scheduler *scheduler = &sm->schedulers[timing->scheduler];
-            timing->pipe_mark =
-                closed_before(&scheduler->gates[sm->timing[slot].pipe], sm->core.now);
-            sm->next_try[timing->scheduler] = min_u64(
-                sm->next_try[timing->scheduler],
-                max_u64(sm->core.now, max_u64(scheduler->dispatch.closed_until,
-                                              scheduler->gates[timing->pipe].closed_until)));
-            timing->starved_mark = closed_before(&sm->starved, sm->core.now);
-            timing->dispatch_mark = closed_before(&scheduler->dispatch, sm->core.now);
-        }
-        if (likely(!changing))
-            break;
-        wake_without_issue(sm, changing);
-    }
-    sm->wheel_used[at / 64] &= ~(UINT64_C(1) << at % 64);
-}
-
-ALWAYS_INLINE uint64_t next_wake(const struct sm *sm, uint64_t at)
-{
-    for (uint64_t word = at / 64; word < COUNT_OF(sm->wheel_used); word++)
-        if (sm->wheel_used[word])
-            return word * 64 + lowest_bit(sm->wheel_used[word]);
-    return LONGEST_EPOCH;
-}
-
-/* A processor drops prefetches when many are under way, but not loads. */
-ALWAYS_INLINE void preload(const void *start, size_t size)
-{
-    for (size_t byte = 0; byte < size; byte += CACHE_LINE)
-        (void)((const volatile char *)start)[byte];
-}
-
-/* The other SMs have pushed this one out of the host's caches. Asking for its warps all at once is
- * far quicker than missing on each in turn. */
-static void prefetch_state(const struct sm *sm)
-{
-    if (!sm->selected_slots)
-        return;
-    uint32_t tokens = sm->run->plan->token_count;
-    size_t token_bytes = min_u64(tokens, DEPENDENCE_COUNTERS) * sizeof(struct token);
-    for (unsigned i = 0; i < sm->settings->sm_schedulers; i++)
-        preload(&sm->schedulers[i], offsetof(struct scheduler, queues));
-    uint64_t idle = 0;
-    EACH_BIT (slot, sm->after_epoch)
-        idle |= (uint64_t)(sm->wake[slot] >= sm->core.epoch_end) << slot;
-    EACH_BIT (slot, sm->view.resident & ~idle) {
-        preload(&sm->core.warps[slot], offsetof(struct warp, local));
-        preload(&sm->timing[slot], sizeof(struct warp_timing));
-        preload(sm->tenant->tokens + slot * tokens, token_bytes);
-    }
-}
-
-/* The same for the registers of the instructions that the warps which wake will run first. */
-static void prefetch_registers(const struct sm *sm)
-{
-    uint64_t waiting = sm->after_epoch | sm->parked;
-    EACH_BIT (slot, sm->view.resident & sm->selected_slots & ~waiting) {
-        const struct program *program = sm->run->grid.program;
-        const struct warp *warp = &sm->core.warps[slot];
-        preload(warp->state, 1);
-        preload(warp->paths, 1);
-        EACH_BIT (number, sm->bundles[warp->seen.pc + warp->ahead].coming_registers)
-            preload(warp->state + program->predicate_bytes + number * sizeof(row), sizeof(row));
-    }
+    return sm->lineup.slots & slots_by(&sm->lineup.opens, cycle - sm->core.epoch_start);
 }
 
 static void begin_epoch(struct sm *sm)
 {
     sm->core.now = sm->core.epoch_start;
-    prefetch_state(sm);
-    uint64_t postponed = sm->after_epoch;
-    sm->after_epoch = 0;
-    EACH_BIT (slot, postponed)
-        sm_wake_at(sm, slot, sm->wake[slot]);
+    sm->starved_from = NEVER;
+    sm->issuers = sm->cycles_run = 0;
     sm_receive(sm);
     clear_demand(&sm->core.demand);
     sm->core.events = 0;
@@ -542,42 +444,94 @@ static void begin_epoch(struct sm *sm)
     if (sm->core.released)
         release_from_barrier(sm);
     sm_admit_arrivals(sm);
-    prefetch_registers(sm);
+    EACH_BIT (slot, sm->after_epoch) {
+        if (sm->wake[slot] >= sm->core.epoch_end)
+            continue;
+        sm->after_epoch &= ~(UINT64_C(1) << slot);
+        if (sm_otherwise_woken(sm) >> slot & 1)
+            sm_wake_at(sm, slot, sm->wake[slot]);
+        else
+            line_up(sm, slot, sm->timing[slot].pipe);
+    }
+    preload_registers(sm);
 }
 
-void VECTOR_NAME(sm_run_timed)(struct sm *sm)
+/* Those that are still lined up are ready, and go on waiting in the next. */
+static void end_epoch(struct sm *sm)
 {
-    const uint64_t schedulers = low_bits(sm->settings->sm_schedulers);
+    uint64_t last = sm->core.now,
+             starvation = sm->core.epoch_end - min_u64(sm->starved_from, sm->core.epoch_end);
+    sm->core.now = sm->core.epoch_end;
+    sm->view.on_memory &= ~sm->lineup.slots;
+    EACH_BIT (slot, sm->core.faulted ? 0 : sm->lineup.slots) {
+        sm_select_tenant_of(sm, slot);
+        enum pipe pipe = sm->timing[slot].pipe;
+        uint64_t starved =
+            min_u64(pipe < PIPE_SHARED ? 0 : starvation, sm->lineup.throttled.of[slot]);
+        count_stall(sm, slot, starvation_of(pipe), starved);
+        charge_readiness(sm, slot, starved);
+        sm_wake_later(sm, slot, sm->core.epoch_end);
+    }
+    sm->core.now = last;
+    sm->l1_sectors = sm->core.counters.l1_sectors;
+    sm_post(sm);
+}
+
+ALWAYS_INLINE uint64_t schedulers_of(const struct sm *sm, uint64_t slots)
+{
+#ifdef __AVX512F__
+    return _mm512_test_epi64_mask(_mm512_load_si512(sm->own), _mm512_set1_epi64((int64_t)slots));
+#else
+    uint64_t found = 0;
+    for (unsigned index = 0; index < sm->settings->sm_schedulers; index++)
+        found |= (uint64_t) !!(slots & sm->own[index]) << index;
+    return found;
+#endif
+}
+
+ALWAYS_INLINE void run_cycle(struct sm *sm, uint64_t now, bool traced)
+{
+    sm->core.now = now;
+    if (unlikely(sm->completions.next <= now))
+        signal_completions(sm);
+    uint64_t eligible;
+    /* A warp that starts may be ready in the same cycle. */
+    while (unlikely((eligible = eligible_warps(sm, now)) & sm_otherwise_woken(sm)))
+        wake_without_issue(sm, eligible & sm_otherwise_woken(sm));
+    sm->view.on_memory &= ~sm_ready_warps(sm);
+    struct scheduler before[MOST_SCHEDULERS];
+    if (unlikely(traced))
+        memcpy(before, sm->schedulers, sizeof before);
+    EACH_BIT (index, schedulers_of(sm, eligible)) {
+        /* One before it may have stopped the load/store unit. */
+        if (unlikely(sm->starved_from == now + 1) &&
+            !((eligible = eligible_warps(sm, now)) & sm->own[index]))
+            continue;
+        pick_and_issue(sm, index, eligible & sm->own[index]);
+    }
+    if (unlikely(traced))
+        trace_ready_warps(sm, before);
+}
+
+void VECTOR_NAME(sm_run_timed)(struct sm *sm, const struct needs *coming, struct needs *own)
+{
     const bool traced = sm_is_traced(sm), clocked = sm->design->policies->limits_blocks;
-    const uint64_t start = sm->core.epoch_start, end = sm->core.epoch_end;
-    uint64_t wheel[LONGEST_EPOCH] = {0};
-    sm->wheel = wheel;
+    const uint64_t end = sm->core.epoch_end;
+    struct warmer warmer = warmer_of(sm, coming);
     begin_epoch(sm);
-    for (uint64_t now = start; now < end && !sm->core.faulted;) {
-        sm->core.now = now;
-        if (unlikely(sm->completions.next <= now))
-            signal_completions(sm);
-        wake_warps(sm, now - start);
-        struct scheduler before[MOST_SCHEDULERS];
-        if (unlikely(traced))
-            memcpy(before, sm->schedulers, sizeof before);
-        uint64_t due = 0, next = start + LONGEST_EPOCH;
-        EACH_BIT (index, schedulers)
-            due |= (uint64_t)(sm->next_try[index] <= now) << index;
-        EACH_BIT (index, due)
-            sm->next_try[index] = try_issue(sm, index);
-        EACH_BIT (index, schedulers)
-            next = min_u64(next, sm->next_try[index]);
+    for (uint64_t now = sm->core.epoch_start; now < end && !sm->core.faulted; now++) {
+        uint64_t limit = traced || clocked ? now : min_u64(end, sm->completions.next);
+        while (now < limit && !eligible_warps(sm, now))
+            now = sm->lineup.slots ? now + 1 : limit;
+        if (now == end)
+            break;
+        run_cycle(sm, now, traced);
+        sm->cycles_run++;
+        warm(&warmer, warmer.pace);
         if (unlikely(clocked))
             sm_note_activity(sm);
-        if (unlikely(traced) && sm->ready) {
-            trace_ready_warps(sm, before);
-            next = now + 1;
-        }
-        now = next == now + 1 ? next
-                              : min_u64(min_u64(next, sm->completions.next),
-                                        start + next_wake(sm, now - start));
     }
-    sm->wheel = NULL;
-    sm_post(sm);
+    warm(&warmer, MOST_NEEDS);
+    end_epoch(sm);
+    list_needs(sm, own);
 }

@@ -193,16 +193,11 @@ uint64_t sm_idle_until(const struct sm *sm)
         return 0;
     if (!sm->timed)
         return sm->core.running & ~core_held(&sm->core) ? 0 : NEVER;
-    /* A trace says in each cycle why a ready warp waits. */
-    if (sm->ready && sm_is_traced(sm))
-        return 0;
     uint64_t until = l1->sent < l1->scheduled ? request_at(l1, l1->sent + 1)->time : NEVER;
     until = min_u64(until, sm->completions.next);
     EACH_BIT (slot, sm->after_epoch)
         until = min_u64(until, sm->wake[slot]);
     EACH_BIT (slot, sm->parked)
         until = sm->wake[slot] > l1->links_resolved ? until : 0;
-    for (unsigned i = 0; i < sm->settings->sm_schedulers; i++)
-        until = min_u64(until, sm->next_try[i]);
     return until;
 }

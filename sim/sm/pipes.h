@@ -5,30 +5,32 @@
 #include "sim/sm/lsu.h"
 #include "sim/sm/waits.h"
 
-ALWAYS_INLINE void close_gate(struct gate *gate, uint64_t from, uint64_t until)
+/* These two keep a scheduler from issuing, from the next cycle to before `until`. */
+ALWAYS_INLINE void close_dispatch(struct sm *sm, struct scheduler *scheduler, uint64_t until)
 {
-    from = max_u64(from, gate->closed_until);
-    gate->closed_until = max_u64(from, until);
-    gate->closed_cycles += gate->closed_until - from;
+    scheduler->dispatch_opens = max_u64(scheduler->dispatch_opens, until);
+    lineup_hold(&sm->lineup, gates_of(scheduler->index, 0), SCHEDULER_BITS,
+                sm->core.now + 1 - sm->core.epoch_start, in_epoch(sm, until),
+                &sm->lineup.conflicted);
 }
 
-ALWAYS_INLINE uint64_t closed_before(const struct gate *gate, uint64_t now)
-{
-    return gate->closed_cycles - (max_u64(gate->closed_until, now) - now);
-}
-
-ALWAYS_INLINE void close_pipe(struct scheduler *scheduler, enum pipe pipe, uint64_t from,
+ALWAYS_INLINE void close_pipe(struct sm *sm, struct scheduler *scheduler, enum pipe pipe,
                               uint64_t until)
 {
-    close_gate(&scheduler->gates[pipe], from, until);
-    scheduler->closed |= (uint32_t)(until > from) << pipe;
+    scheduler->pipe_opens[pipe] = max_u64(scheduler->pipe_opens[pipe], until);
+    lineup_hold(&sm->lineup, gates_of(scheduler->index, pipe), SCHEDULER_BITS | PIPE_BITS,
+                sm->core.now + 1 - sm->core.epoch_start, in_epoch(sm, until),
+                &sm->lineup.throttled);
 }
 
 static inline enum stall throttle_of(enum pipe pipe)
 {
-    return pipe == PIPE_GLOBAL   ? STALL_LG_THROTTLE
-           : pipe >= FIRST_QUEUE ? STALL_MIO_THROTTLE
-                                 : STALL_MATH_THROTTLE;
+    /* A table, since the next pipe is hard to predict. */
+    static const enum stall reasons[PIPE_COUNT] = {[0 ... FIRST_QUEUE - 1] = STALL_MATH_THROTTLE,
+                                                   [FIRST_QUEUE... PIPE_SHARED] =
+                                                       STALL_MIO_THROTTLE,
+                                                   [PIPE_GLOBAL] = STALL_LG_THROTTLE};
+    return reasons[pipe];
 }
 
 /* Returns the cycles by which the instruction is late. */
@@ -39,28 +41,26 @@ ALWAYS_INLINE unsigned read_operands(const struct sm *sm, struct scheduler *sche
     /* Memory instructions read their operands through the same ports, and give way. */
     scheduler->operands_sent += (uint64_t)(scheduler->operands_sent > now * TICKS) *
                                 bit_count(operands) * (TICKS / REGISTER_BANKS);
-    unsigned lag = ports_book(&scheduler->ports, &sm->run->plan->ports, operands, now);
-    close_gate(&scheduler->dispatch, now + 1, now + 1 + lag);
-    return lag;
+    return ports_book(&scheduler->ports, &sm->run->plan->ports, operands, now);
 }
 
-ALWAYS_INLINE void use_pipe(struct scheduler *scheduler, const struct bundle_plan *plan,
-                            uint64_t now)
+ALWAYS_INLINE void use_pipe(struct sm *sm, struct scheduler *scheduler,
+                            const struct bundle_plan *plan, uint64_t now)
 {
     uint64_t *free = &scheduler->pipe_free[plan->pipe];
     *free = max_u64(*free, now * TICKS) + plan->interval;
-    close_pipe(scheduler, plan->pipe, now + 1, *free / TICKS);
+    close_pipe(sm, scheduler, plan->pipe, *free / TICKS);
 }
 
 /* Without credits, nothing passes the load/store unit until L2 has answered. */
 static inline void stop_lsu_if_starved(struct sm *sm, uint64_t from)
 {
-    if (sm->l1.scheduled == sm->l1.made)
+    if (sm->l1.scheduled == sm->l1.made || sm->starved_from != NEVER)
         return;
-    close_gate(&sm->starved, from, sm->core.epoch_end);
+    sm->starved_from = from;
     for (unsigned i = 0; i < sm->settings->sm_schedulers; i++) {
-        close_pipe(&sm->schedulers[i], PIPE_SHARED, from, sm->core.epoch_end);
-        close_pipe(&sm->schedulers[i], PIPE_GLOBAL, from, sm->core.epoch_end);
+        close_pipe(sm, &sm->schedulers[i], PIPE_SHARED, sm->core.epoch_end);
+        close_pipe(sm, &sm->schedulers[i], PIPE_GLOBAL, sm->core.epoch_end);
     }
 }
 
@@ -123,7 +123,7 @@ ALWAYS_INLINE struct token use_queue(struct sm *sm, struct scheduler *scheduler,
     unsigned pool = plan->pipe >= PIPE_SHARED ? min_u64(settings->lsu_pool, length - 1) : 0;
     *reads = max_u64((int64_t)sent, queue[*head + (*head < pool ? length : 0) - pool]);
     *head = *head + 1u < length ? *head + 1 : 0;
-    close_pipe(scheduler, plan->pipe, now + 1, queue[*head]);
+    close_pipe(sm, scheduler, plan->pipe, queue[*head]);
     stop_lsu_if_starved(sm, now + 1);
     return done;
 }
@@ -217,23 +217,24 @@ ALWAYS_INLINE void apply_effect(struct sm *sm, const struct bundle_plan *plan,
 }
 
 /* An instruction has the ports for one cycle as it issues, and its pipe has them for up to two. */
-static inline void give_way_to_wgmma(struct scheduler *scheduler, const struct bundle_plan *plan,
-                                     uint64_t now)
+static inline void give_way_to_wgmma(struct sm *sm, struct scheduler *scheduler,
+                                     const struct bundle_plan *plan, uint64_t now)
 {
     struct tensor_core *unit = &scheduler->tensor_core;
     unit->dispatch_ticks += ticks_beside_wgmma(unit, now, TICKS);
-    close_gate(&scheduler->dispatch, now + 1, now + 1 + unit->dispatch_ticks / TICKS);
+    close_dispatch(sm, scheduler, now + 1 + unit->dispatch_ticks / TICKS);
     unit->dispatch_ticks %= TICKS;
     uint64_t *free = &scheduler->pipe_free[plan->pipe];
     *free += ticks_beside_wgmma(unit, now, min_u64(plan->interval, 2 * TICKS));
     if (plan->pipe < FIRST_QUEUE)
-        close_pipe(scheduler, plan->pipe, now + 1, *free / TICKS);
+        close_pipe(sm, scheduler, plan->pipe, *free / TICKS);
 }
 
 /* An instruction of several passes stops all else, even the operands of memory instructions. */
-ALWAYS_INLINE void pass_again(struct scheduler *scheduler, uint64_t extra_passes, uint64_t now)
+ALWAYS_INLINE void pass_again(struct sm *sm, struct scheduler *scheduler, uint64_t extra_passes,
+                              uint64_t now)
 {
-    close_gate(&scheduler->dispatch, now + 1, scheduler->ports.from + extra_passes);
+    close_dispatch(sm, scheduler, scheduler->ports.from + extra_passes);
     uint64_t *sending = &scheduler->pipe_free[PIPE_SHARED];
     *sending += *sending > now * TICKS ? (1 + extra_passes) * TICKS : 0;
 }
@@ -248,16 +249,16 @@ ALWAYS_INLINE void use_resources(struct sm *sm, struct scheduler *scheduler,
     if (plan->pipe >= FIRST_QUEUE)
         done = use_queue(sm, scheduler, plan, slot, &reads);
     else if (plan->b_wavefronts)
-        close_pipe(scheduler, plan->pipe, now + 1,
+        close_pipe(sm, scheduler, plan->pipe,
                    run_on_tensor_core(sm, &scheduler->tensor_core, plan, timing));
     else
-        use_pipe(scheduler, plan, now);
+        use_pipe(sm, scheduler, plan, now);
     if (plan->shares_ports)
-        give_way_to_wgmma(scheduler, plan, now);
+        give_way_to_wgmma(sm, scheduler, plan, now);
     if (plan->extra_passes)
-        pass_again(scheduler, plan->extra_passes, now);
+        pass_again(sm, scheduler, plan->extra_passes, now);
     for (enum pipe pipe = PIPE_INT; plan->holds_ports && pipe <= PIPE_WIDE; pipe++)
-        close_pipe(scheduler, pipe, now + 1, now + plan->holds_ports);
+        close_pipe(sm, scheduler, pipe, now + plan->holds_ports);
     if (plan->effect || plan->invalidates)
         apply_effect(sm, plan, timing, &done);
 

@@ -64,7 +64,9 @@ static void advance_clock(struct activity_clock *clock, uint64_t cycle)
 void sm_note_activity(struct sm *sm)
 {
     uint64_t working = sm->view.resident & ~sm->core.at_barrier & ~sm->leaving;
-    uint64_t on_memory = sm->view.on_memory | (sm->ready & sm->wants[PIPE_GLOBAL]);
+    uint64_t on_memory = sm->view.on_memory;
+    EACH_BIT (slot, sm_ready_warps(sm))
+        on_memory |= (uint64_t)(sm->timing[slot].pipe == PIPE_GLOBAL) << slot;
     advance_clock(&sm->activity, sm->core.now);
     sm->activity.current = !working               ? ACTIVITY_IDLE
                            : working & ~on_memory ? ACTIVITY_WORKING

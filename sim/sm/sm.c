@@ -116,19 +116,18 @@ static void set_up_timing(struct sm *sm)
     sm->constants_behind = layout.constants_behind;
     for (unsigned i = 0; i < schedulers; i++)
         sm->schedulers[i] =
-            (struct scheduler){.last = WARPSIM_NO_WARP,
+            (struct scheduler){.index = i,
+                               .last = WARPSIM_NO_WARP,
                                .state = layout.policy_states[0] +
                                         i * scheduler_state_size(sm->design->policies->distinct)};
+    memset(sm->own, 0, sizeof sm->own);
     sm_open_view(sm);
-    sm->ready = sm->starting = sm->leaving = sm->after_epoch = sm->parked = sm->awaiting_group = 0;
-    sm->starved = (struct gate){0};
+    sm->lineup.slots = sm->starting = sm->leaving = sm->after_epoch = sm->parked =
+        sm->awaiting_group = 0;
     sm->lsu_free = sm->texture_free = sm->adu_free = sm->barrier_free = sm->wgmma_until =
         sm->fill_free = 0;
     sm->late_reads = (struct late_reads){0};
     sm->port = (struct port){.sent = {sm->port.sent.items, 0, sm->port.sent.capacity}};
-    memset(sm->next_try, UINT8_MAX, sizeof sm->next_try);
-    memset(sm->wheel_used, 0, sizeof sm->wheel_used);
-    memset(sm->wants, 0, sizeof sm->wants);
 }
 
 static void forget_traffic(struct sm *sm)

@@ -4,8 +4,9 @@
 #include "sim/memory/l2.h"
 #include "sim/policy/policy_set.h"
 #include "sim/sm/copy_unit.h"
+#include "sim/sm/lineup.h"
 
-enum { LONGEST_EPOCH = 256, MOST_SCHEDULERS = 8, LONGEST_QUEUE = 64, LONGEST_WGMMA_QUEUE = 16 };
+enum { MOST_SCHEDULERS = 8, LONGEST_QUEUE = 64, LONGEST_WGMMA_QUEUE = 16 };
 
 /* A time that may depend on answers from L2. */
 struct token {
@@ -16,8 +17,6 @@ struct token {
 
 struct warp_timing {
     _Alignas(CACHE_LINE) uint64_t charged; /* its cycles before this have their reasons */
-    /* The blocked cycles of each gate when it became ready. */
-    uint64_t pipe_mark, dispatch_mark, starved_mark;
     struct token *tokens;
     uint8_t scheduler;
     uint8_t unpaid_lanes;   /* for a trial: see sim/advice/divergence.c */
@@ -35,11 +34,6 @@ struct warp_timing {
 };
 _Static_assert(sizeof(struct warp_timing) == 2 * CACHE_LINE, "each epoch fetches every warp's");
 
-/* Something that can keep ready warps from issuing, and how long it has done so. */
-struct gate {
-    uint64_t closed_until, closed_cycles;
-};
-
 struct tensor_core {
     double free;
     double port_stretch;     /* what its latest adds to other instructions' time, as a fraction */
@@ -49,14 +43,12 @@ struct tensor_core {
 };
 
 struct scheduler {
-    _Alignas(CACHE_LINE) uint64_t own;
-    uint32_t closed; /* pipes whose gates may be closed */
-    unsigned last;
+    _Alignas(CACHE_LINE) unsigned index, last;
     uint64_t last_arrival;
-    struct gate dispatch;
+    uint64_t dispatch_opens;         /* the first cycle in which it can issue again */
+    uint64_t pipe_opens[PIPE_COUNT]; /* likewise, to each pipe */
     struct ports ports;
     uint64_t operands_sent; /* to the load/store unit, if only the ports held them back; in ticks */
-    struct gate gates[PIPE_COUNT];
     uint64_t pipe_free[PIPE_COUNT]; /* in ticks */
     void *state;
     uint8_t queue_heads[PIPE_COUNT - FIRST_QUEUE];
@@ -151,6 +143,14 @@ struct service_call {
     uint64_t cycle, latency, interval;
 };
 
+enum { MOST_NEEDS = 1023, NEED_BYTES = 2 * CACHE_LINE };
+
+/* What an SM will read in its next epoch: see warming.h. */
+struct needs {
+    size_t count;
+    const char *places[MOST_NEEDS];
+};
+
 /* What all SMs of a GPU have in common. */
 struct sm_design {
     const struct settings *settings;
@@ -180,21 +180,18 @@ struct sm {
     bool watched; /* it is observed or a trial, or the policy wants to hear of each issue */
 
     /* Each of these is a mask of warp slots. */
-    uint64_t ready;
-    uint64_t starting, leaving;         /* their next wake-up is that, and no issue */
-    uint64_t after_epoch;               /* they wake in a later one */
-    uint64_t parked;                    /* they wait for an answer that L2 has not given */
-    uint64_t awaiting_group;            /* they wait for the completion queue */
-    uint64_t next_try[MOST_SCHEDULERS]; /* the first cycle in which each might issue */
-    uint64_t wants[PIPE_COUNT];
-    uint64_t wheel_used[LONGEST_EPOCH / 64];
-    uint64_t *wheel; /* who wakes in each cycle of the epoch; it lasts only as long */
+    uint64_t starting, leaving; /* their next wake-up is that, and no issue */
+    uint64_t after_epoch;       /* they wake in a later one */
+    uint64_t parked;            /* they wait for an answer that L2 has not given */
+    uint64_t awaiting_group;    /* they wait for the completion queue */
+    _Alignas(CACHE_LINE) uint64_t own[MOST_SCHEDULERS]; /* each scheduler's */
+    struct lineup lineup;
     uint64_t wake[WARPSIM_SLOTS];
     struct warp_timing timing[WARPSIM_SLOTS];
     struct warpsim_view view; /* the scheduler's */
     uint64_t paused;          /* by the dispatcher: they issue only when no other warp can */
 
-    struct gate starved; /* the load/store unit, while L1 waits for credits */
+    uint64_t starved_from; /* to the epoch's end, L1 waits for credits; or NEVER */
     double lsu_free, texture_free, adu_free, barrier_free;
     double wgmma_until, wgmma_share; /* until when wgmma takes what share of the banks' time */
     double fill_free;                /* what is left of that time, for cp.async */
@@ -226,6 +223,11 @@ struct sm {
     LIST(struct service_call) service_calls; /* in this epoch */
     uint64_t blocks_started, warps_started, last_issue;
     unsigned next_turn; /* without timing: the slot from which to look for a warp */
+
+    /* Of its last epoch, for warming.h. */
+    uint64_t cycles_run, l1_sectors;
+    uint64_t issuers;    /* a mask of slots */
+    uint64_t warm_slots; /* whose registers were among its needs */
 
     unsigned gpc;
     struct outbox *outboxes;
@@ -267,9 +269,10 @@ ALWAYS_INLINE void sm_select_tenant_of(struct sm *sm, unsigned slot)
         sm_select_tenant(sm, sm->tenant_of[slot]);
 }
 
-/* Each runs one epoch. */
+/* Each runs one epoch. `coming` are the needs of the SM that the thread runs next, or NULL. */
 typedef void sm_runner(struct sm *sm);
-VECTOR_DECLARE(sm_runner, sm_run_timed);
+typedef void sm_timed_runner(struct sm *sm, const struct needs *coming, struct needs *own);
+VECTOR_DECLARE(sm_timed_runner, sm_run_timed);
 VECTOR_DECLARE(sm_runner, sm_run_functional);
 
 /* The two parts of the time from a block's end to its successor's start. */
@@ -333,22 +336,44 @@ static inline const struct warpsim_view *sm_view(struct sm *sm, unsigned index)
     struct warpsim_view *view = &sm->view;
     view->cycle = sm->core.now - sm->first_cycle;
     view->at_barrier = sm->core.at_barrier;
-    view->own = scheduler->own;
+    view->own = sm->own[index];
     view->last = scheduler->last;
     view->last_arrival = scheduler->last_arrival;
     view->state = scheduler->state;
     return view;
 }
 
-static inline void sm_wake_at(struct sm *sm, unsigned slot, uint64_t cycle)
+/* The warp joins the lineup of the epoch that holds this cycle, when that begins. */
+static inline void sm_wake_later(struct sm *sm, unsigned slot, uint64_t cycle)
 {
-    uint64_t bit = UINT64_C(1) << slot;
-    if (unlikely(cycle >= sm->core.epoch_end)) {
-        sm->wake[slot] = cycle;
-        sm->after_epoch |= bit;
-        return;
-    }
-    uint64_t at = cycle - sm->core.epoch_start;
-    sm->wheel[at] |= bit;
-    sm->wheel_used[at / 64] |= UINT64_C(1) << at % 64;
+    sm->wake[slot] = cycle;
+    sm->after_epoch |= UINT64_C(1) << slot;
+}
+
+/* A cycle as the lineup has it. One before the epoch is its first, and one after it is its end. */
+ALWAYS_INLINE uint8_t in_epoch(const struct sm *sm, uint64_t cycle)
+{
+    const struct core *core = &sm->core;
+    return min_u64(max_u64(cycle, core->epoch_start), core->epoch_end) - core->epoch_start;
+}
+
+/* The warps whose next wake-up is for something else than an issue. */
+static inline uint64_t sm_otherwise_woken(const struct sm *sm)
+{
+    return sm->starting | sm->leaving | sm->late_reads.waiting;
+}
+
+/* For one of those. */
+ALWAYS_INLINE void sm_wake_at(struct sm *sm, unsigned slot, uint64_t cycle)
+{
+    if (cycle >= sm->core.epoch_end)
+        sm_wake_later(sm, slot, cycle);
+    else
+        lineup_add(&sm->lineup, slot, NO_GATES, in_epoch(sm, cycle), 0, 0);
+}
+
+/* The warps that wait for nothing but their gates and their turn. */
+ALWAYS_INLINE uint64_t sm_ready_warps(const struct sm *sm)
+{
+    return sm->lineup.slots & slots_by(&sm->lineup.ready, sm->core.now - sm->core.epoch_start);
 }

@@ -6,6 +6,13 @@
 
 enum { CONSTANT_FETCH = 256 };
 
+ALWAYS_INLINE void count_stall(struct sm *sm, unsigned slot, enum stall reason, uint64_t cycles)
+{
+    sm->core.counters.stalls[reason] += cycles;
+    if (unlikely(sm->observer))
+        observe_stall(sm, slot, reason, cycles);
+}
+
 /* Gives a reason to the warp's cycles up to `until` that have none yet. */
 ALWAYS_INLINE void charge(struct sm *sm, unsigned slot, enum stall reason, uint64_t until)
 {
@@ -98,7 +105,8 @@ ALWAYS_INLINE void prefetch_load(const struct sm *sm, const struct warp *warp)
     const uint32_t *base =
         (const uint32_t *)(warp->state + transfer->base.at) + lowest_bit(warp->seen.active);
     uint64_t address = (*base | (uint64_t)base[WARP_LANES] << 32) + transfer->offset;
-    const struct buffer *buffer = arena_find(grid->arena, address);
+    const struct buffer *buffer = arena_find_near(
+        grid->arena, address, &sm->core.memo->buffers[(warp->seen.pc + 1) % REMEMBERED_BUFFERS]);
     if (!buffer)
         return;
     uint64_t offset = address - (uint64_t)buffer->start;
@@ -106,11 +114,19 @@ ALWAYS_INLINE void prefetch_load(const struct sm *sm, const struct warp *warp)
     l1_prefetch_set(&sm->l1, (buffer->offset + offset) / LINE_BYTES);
 }
 
+/* The warp is to issue to this pipe, once it has waited for what it has been charged. */
 ALWAYS_INLINE void line_up(struct sm *sm, unsigned slot, enum pipe pipe)
 {
-    sm->timing[slot].pipe = pipe;
-    sm->wants[pipe] |= UINT64_C(1) << slot;
-    sm_wake_at(sm, slot, sm->timing[slot].charged);
+    struct warp_timing *timing = &sm->timing[slot];
+    const struct scheduler *scheduler = &sm->schedulers[timing->scheduler];
+    timing->pipe = pipe;
+    if (unlikely(timing->charged >= sm->core.epoch_end))
+        sm_wake_later(sm, slot, timing->charged);
+    else
+        lineup_add(&sm->lineup, slot, gates_of(timing->scheduler, pipe),
+                   timing->charged - sm->core.epoch_start,
+                   in_epoch(sm, scheduler->pipe_opens[pipe]),
+                   in_epoch(sm, scheduler->dispatch_opens));
 }
 
 /* Sets the warp to wake when its next bundle can issue, or parks it until L2 has answered. */

@@ -1,0 +1,121 @@
+/* Keeping the host's caches warm. Between two of an SM's epochs, the other SMs push it out of them.
+ * So it leaves a list of what it will need, which the SM that runs before it fetches little by
+ * little. Only issue.c includes this. */
+#pragma once
+
+#include "sim/sm/sm.h"
+
+/* A processor drops prefetches when many are under way, but not loads. */
+ALWAYS_INLINE void preload(const void *start, size_t size)
+{
+    for (size_t byte = 0; byte < size; byte += CACHE_LINE)
+        (void)((const volatile char *)start)[byte];
+}
+
+struct warmer {
+    const char *const *next, *const *end;
+    unsigned pace; /* for each cycle that is run */
+};
+
+ALWAYS_INLINE void warm(struct warmer *warmer, size_t count)
+{
+    for (const char *const *end = warmer->next + min_u64(count, warmer->end - warmer->next);
+         warmer->next < end; warmer->next++)
+        for (size_t byte = 0; byte < NEED_BYTES; byte += CACHE_LINE)
+            __builtin_prefetch(*warmer->next + byte, 0, 2);
+}
+
+static struct warmer warmer_of(const struct sm *sm, const struct needs *needs)
+{
+    if (!needs)
+        return (struct warmer){0};
+    return (struct warmer){needs->places, needs->places + needs->count,
+                           1 + needs->count / (sm->cycles_run + 16)};
+}
+
+ALWAYS_INLINE const char **need(const char **list, const void *start, size_t size)
+{
+    for (size_t byte = 0; byte < size; byte += NEED_BYTES)
+        *list++ = (const char *)start + byte;
+    return list;
+}
+
+ALWAYS_INLINE const char **need_some(const char **list, const void *start, size_t size)
+{
+    return need(list, start, min_u64(size, 32 * NEED_BYTES));
+}
+
+ALWAYS_INLINE uint64_t coming_registers(const struct sm *sm, const struct warp *warp)
+{
+    return sm->bundles[warp->seen.pc + warp->ahead].coming_registers;
+}
+
+ALWAYS_INLINE const char *register_of(const struct sm *sm, const struct warp *warp, unsigned number)
+{
+    return warp->state + program_offset(sm->run->grid.program, false, number);
+}
+
+/* At an epoch's end. */
+static void list_needs(struct sm *sm, struct needs *needs)
+{
+    const struct l1 *l1 = &sm->l1;
+    const char **list = needs->places;
+    list = need(list, sm, offsetof(struct core, fault));
+    list = need(list, &sm->design, offsetof(struct sm, timing) - offsetof(struct sm, design));
+    list = need(list, &sm->view, offsetof(struct sm, schedulers) - offsetof(struct sm, view));
+    list = need(list, sm->policy_states, sizeof *sm - offsetof(struct sm, policy_states));
+    for (const struct scheduler *each = sm->schedulers;
+         each < sm->schedulers + sm->settings->sm_schedulers; each++) {
+        list = need(list, each, offsetof(struct scheduler, queues));
+        for (unsigned queue = 0; queue < COUNT_OF(each->queues); queue++)
+            list = need(list, &each->queues[queue][each->queue_heads[queue]], 1);
+    }
+    list = need_some(list, sm->outboxes, sm->design->groups * sizeof *sm->outboxes);
+    list = need_some(list, &l1->ring[l1->answered & l1->ring_mask],
+                     (l1->made - l1->answered) * 2 * sizeof *l1->ring);
+    list = need_some(list, &l1->links[l1->links_resolved & l1->link_mask],
+                     (l1->links_made - l1->links_resolved) * 2 * sizeof *l1->links);
+    if (sm->tenant)
+        list = need(list, sm->tenant, sizeof *sm->tenant);
+    if (sm->l1_sectors > l1->shape.sets)
+        list = need(list, l1->sets,
+                    min_u64(l1->shape.sets * sizeof *l1->sets, MOST_NEEDS / 3 * NEED_BYTES));
+
+    /* One that has been ready for a whole epoch in vain will probably go on waiting. */
+    uint64_t awake = sm->view.resident & sm->selected_slots, stuck = 0;
+    EACH_BIT (slot, sm->after_epoch) {
+        uint64_t wake = sm->wake[slot], end = sm->core.epoch_end;
+        awake &= ~((uint64_t)(wake >= 2 * end - sm->core.epoch_start) << slot);
+        stuck |= (uint64_t)(wake == end) << slot;
+    }
+    stuck &= ~sm->issuers;
+    EACH_BIT (slot, awake)
+        list = need(list, &sm->timing[slot], 1);
+    EACH_BIT (slot, awake & ~stuck) {
+        list = need(list, &sm->core.warps[slot], 1);
+        list = need(list, sm->timing[slot].tokens, 1);
+    }
+    sm->warm_slots = awake & ~sm->parked;
+    EACH_BIT (slot, sm->warm_slots & ~stuck) {
+        const struct warp *warp = &sm->core.warps[slot];
+        if (list + 3 + bit_count(coming_registers(sm, warp)) > needs->places + MOST_NEEDS)
+            break;
+        list = need(list, &warp->local, 1);
+        list = need(list, warp->state, 1);
+        EACH_BIT (number, coming_registers(sm, warp))
+            list = need(list, register_of(sm, warp, number), 1);
+    }
+    needs->count = list - needs->places;
+}
+
+/* Of the warps that an answer has woken. Asking for them all at once is far quicker than missing on
+ * each in turn. */
+static void preload_registers(const struct sm *sm)
+{
+    EACH_BIT (slot, sm->lineup.slots & sm->selected_slots & ~sm->warm_slots & ~sm->starting) {
+        const struct warp *warp = &sm->core.warps[slot];
+        preload(warp->state, 1);
+        EACH_BIT (number, coming_registers(sm, warp))
+            preload(register_of(sm, warp, number), sizeof(row));
+    }
+}
