@@ -118,7 +118,12 @@ def threads(warpsim: Warpsim, names: list[str], jobs: list[int]) -> None:
         found, seconds = long_launches(warpsim, names, count)
         if found != expected:
             raise SystemExit(f"{count} threads changed a count")
-        print(f"{count} threads: {alone / seconds:.2f} times as fast as one, with the same counts")
+        with ThreadPoolExecutor(count) as pool:
+            together = sum(pool.map(lambda _: speed_limit()["timed"], range(count)))
+        print(
+            f"{count} threads: {alone / seconds:.2f} times as fast as one, with the same counts; "
+            f"{count} copies of the limit, which share nothing, reach {together / speed_limit()['timed']:.2f}"
+        )
 
 
 def widths(warpsim: Warpsim, widest: dict[str, Run]) -> None:

@@ -21,6 +21,7 @@ struct chip *chip_create(struct gpu *gpu, const struct run_options *options, str
     };
     chip->sms = NEW_ARRAY(struct sm *, settings->sm_count);
     chip->needs = alloc_zeroed(settings->sm_count, sizeof *chip->needs);
+    chip->summaries = alloc_aligned(settings->sm_count * sizeof *chip->summaries);
     chip->awake = NEW_ARRAY(uint64_t, divide_up(settings->sm_count, 64));
     chip->sms_by_gpc = NEW_ARRAY(unsigned, settings->sm_count);
     for (unsigned gpc = 0, count = 0; count < settings->sm_count; gpc++)
@@ -51,6 +52,7 @@ void chip_destroy(struct chip *chip)
     policy_set_destroy(&chip->policies);
     free(chip->sms);
     free(chip->needs);
+    free(chip->summaries);
     free(chip->awake);
     free(chip->sms_by_gpc);
     free(chip->busy.items);
@@ -71,10 +73,31 @@ static bool goes_before(const struct execution *new, const struct execution *old
     return new->priority < old->priority && !(old->launch.cooperative && old->blocks_placed);
 }
 
+static void map_page(void *slab, unsigned page, unsigned worker)
+{
+    (void)worker;
+    const struct slab *own = slab;
+    __atomic_fetch_or(own->base + own->mapped + (uint64_t)page * HUGE_PAGE, 0, __ATOMIC_RELAXED);
+}
+
+/* The host clears each page on its first use, which would otherwise hold up the dispatcher. */
+static void map_pages(struct workers *workers, struct slab *slab)
+{
+    workers_run(workers, (slab->size - slab->mapped) / HUGE_PAGE, false, map_page, slab);
+    slab->mapped = slab->size;
+}
+
 bool chip_add(struct chip *chip, struct execution *execution, struct error *error)
 {
     if (!execution_take_memory(chip->gpu, execution, error))
         return false;
+    if (execution->run.grid.blocks >= chip->design.settings->sm_count) {
+        map_pages(chip->gpu->workers, &chip->sm_storage);
+        map_pages(chip->gpu->workers, &execution->memory.state);
+        map_pages(chip->gpu->workers, &execution->memory.values);
+        if (execution->run.grid.timed)
+            map_pages(chip->gpu->workers, &chip->l2.all_sets);
+    }
     if (!chip->running.count) {
         chip->cycle = execution->ready;
         chip->dispatch_free = chip->next_sm = chip->next_group = 0;

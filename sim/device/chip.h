@@ -40,6 +40,14 @@ static inline struct execution *execution_of(const struct grid *grid)
     return (struct execution *)((char *)grid - offsetof(struct execution, run.grid));
 }
 
+/* What the serial part of an epoch needs of every SM. Each line that it reads of another thread's
+ * costs it a miss, so this is one. */
+struct sm_summary {
+    _Alignas(CACHE_LINE) uint64_t mail; /* stores and requests */
+    uint32_t sectors_read, sectors_written, gpc;
+    bool needs_service; /* from serve_in_order */
+};
+
 struct chip {
     struct gpu *gpu;
     struct policy_set policies;
@@ -50,6 +58,7 @@ struct chip {
     struct sm **sms;                  /* each made when it first gets a block */
     uint64_t *awake;                  /* a bit for each SM that may be busy */
     LIST(struct sm *) busy;           /* in the latest epoch */
+    struct sm_summary *summaries;     /* of those */
     LIST(struct execution *) running; /* in the order in which they hand out blocks */
 
     uint64_t cycle;       /* at which the next epoch starts */

@@ -34,6 +34,25 @@ static void list_busy_sms(struct chip *chip)
     }
 }
 
+/* Those of the SM that the same worker is likely to run next, or NULL. */
+static const struct needs *needs_after(const struct chip *chip, unsigned index)
+{
+    unsigned next = workers_next(chip->gpu->workers, index, chip->backwards);
+    return next < chip->busy.count
+               ? &chip->needs[chip->busy.items[next]->core.index][!chip->backwards]
+               : NULL;
+}
+
+static struct sm_summary summary_of(const struct sm *sm)
+{
+    const struct core *core = &sm->core;
+    return (struct sm_summary){core->journal.entries.count + (sm->l1.sent - sm->l1.answered) +
+                                   (sm->copies.sent - sm->copies.answered),
+                               sm->l1.sectors_read, sm->l1.sectors_written, sm->gpc,
+                               core->driver_calls.count || sm->service_calls.count ||
+                                   core->signals.count || sm->port.sent.count || core->faulted};
+}
+
 /* Each worker goes back and forth over its SMs, so that it starts an epoch with those which the
  * host's caches still hold. */
 static void run_sm(void *context, unsigned index, unsigned worker)
@@ -43,16 +62,12 @@ static void run_sm(void *context, unsigned index, unsigned worker)
     sm->core.memo = (struct access_memo *)chip->gpu->memos.base + worker;
     sm->core.epoch_start = chip->cycle;
     sm->core.epoch_end = chip->cycle + chip->epoch;
-    if (!sm->timed) {
+    if (sm->timed)
+        (*VECTOR_PICK(sm_run_timed, chip->gpu->width))(
+            sm, needs_after(chip, index), &chip->needs[sm->core.index][chip->backwards]);
+    else
         (*VECTOR_PICK(sm_run_functional, chip->gpu->width))(sm);
-        return;
-    }
-    unsigned next = workers_next(chip->gpu->workers, index, chip->backwards);
-    const struct needs *coming =
-        next < chip->busy.count ? &chip->needs[chip->busy.items[next]->core.index][!chip->backwards]
-                                : NULL;
-    (*VECTOR_PICK(sm_run_timed, chip->gpu->width))(sm, coming,
-                                                   &chip->needs[sm->core.index][chip->backwards]);
+    chip->summaries[index] = summary_of(sm);
 }
 
 static void queue_service_calls(struct chip *chip, struct sm *sm)
@@ -71,8 +86,10 @@ static void queue_service_calls(struct chip *chip, struct sm *sm)
 static const struct sm *serve_in_order(struct chip *chip)
 {
     const struct sm *faulted = NULL;
-    EACH_ITEM (busy, chip->busy) {
-        struct sm *sm = *busy;
+    for (size_t i = 0; i < chip->busy.count; i++) {
+        if (!chip->summaries[i].needs_service)
+            continue;
+        struct sm *sm = chip->busy.items[i];
         struct core *core = &sm->core;
         EACH_ITEM (call, core->driver_calls) {
             sm_select_tenant_of(sm, call->deferred->warp->slot);

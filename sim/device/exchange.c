@@ -2,7 +2,8 @@
  * share no line and no L2 unit, so how many there are changes nothing. */
 #include "sim/device/machine.h"
 
-/* With less mail than this, waking other threads costs more than it saves. */
+/* With less mail than this, waking other threads costs more than it saves. Looking into four
+ * outboxes takes as long as a piece of mail. */
 enum { WORTH_SHARING = 256 };
 
 /* Turns the counts of each cycle into the places where its items begin. */
@@ -62,7 +63,24 @@ static void answer_requests(struct chip *chip, unsigned group)
         uint32_t merged = 0;
         EACH_ITEM (request, outbox->requests)
             merged += request->traffic.merged;
-        outbox->merged_sectors = merged;
+        if ((sorter->merged_sectors[i] = merged))
+            outbox->merged_sectors = merged;
+    }
+}
+
+/* Other threads wrote it. Asking for all of it at once is far quicker than missing on each piece.
+ */
+static void prefetch_mail(const struct chip *chip, unsigned group)
+{
+    enum { FIRST_BYTES = 4 * CACHE_LINE };
+    EACH_ITEM (sm, chip->busy)
+        __builtin_prefetch(&(*sm)->outboxes[group]);
+    EACH_ITEM (sm, chip->busy) {
+        const struct outbox *outbox = &(*sm)->outboxes[group];
+        prefetch(outbox->entries.items,
+                 min_u64(outbox->entries.count * sizeof *outbox->entries.items, FIRST_BYTES));
+        prefetch(outbox->requests.items,
+                 min_u64(outbox->requests.count * sizeof *outbox->requests.items, FIRST_BYTES));
     }
 }
 
@@ -70,6 +88,7 @@ static void serve_group(void *context, unsigned group, unsigned worker)
 {
     (void)worker;
     struct chip *chip = context;
+    prefetch_mail(chip, group);
     apply_journals(chip, group);
     answer_requests(chip, group);
 }
@@ -91,24 +110,26 @@ static void share_gpc_paths(const struct chip *chip, double cycles)
     } gpcs[divide_up(settings->sm_count, settings->gpc_sms)];
     for (size_t gpc = 0; gpc < COUNT_OF(gpcs); gpc++)
         gpcs[gpc] = (struct traffic){0};
+    const struct sm_summary *summaries = chip->summaries;
+    uint32_t read[chip->busy.count + 1];
     for (unsigned i = 0; i < chip->busy.count; i++) {
-        struct l1 *l1 = &chip->busy.items[i]->l1;
-        for (unsigned group = 0; group < chip->design.groups; group++)
-            l1->sectors_read -= chip->busy.items[i]->outboxes[group].merged_sectors;
-        struct traffic *all = &gpcs[chip->busy.items[i]->gpc];
-        *all = (struct traffic){all->read + l1->sectors_read, all->written + l1->sectors_written,
-                                all->readers + (l1->sectors_read > 0),
-                                all->writers + (l1->sectors_written > 0)};
+        read[i] = summaries[i].sectors_read;
+        for (unsigned group = 0; read[i] && group < chip->design.groups; group++)
+            read[i] -= chip->gpu->sorters[group].merged_sectors[i];
+        uint32_t written = summaries[i].sectors_written;
+        struct traffic *all = &gpcs[summaries[i].gpc];
+        *all = (struct traffic){all->read + read[i], all->written + written,
+                                all->readers + (read[i] > 0), all->writers + (written > 0)};
     }
     for (unsigned i = 0; i < chip->busy.count; i++) {
         struct l1 *l1 = &chip->busy.items[i]->l1;
-        const struct traffic *all = &gpcs[chip->busy.items[i]->gpc];
+        uint32_t written = summaries[i].sectors_written;
+        const struct traffic *all = &gpcs[summaries[i].gpc];
         l1->read_cycles = sector_cycles(settings->l1_read_bytes, settings->gpc_read_bytes,
-                                        all->read - l1->sectors_read,
-                                        all->readers - (l1->sectors_read > 0), cycles);
-        l1->write_cycles = sector_cycles(settings->l1_write_bytes, settings->gpc_write_bytes,
-                                         all->written - l1->sectors_written,
-                                         all->writers - (l1->sectors_written > 0), cycles);
+                                        all->read - read[i], all->readers - (read[i] > 0), cycles);
+        l1->write_cycles =
+            sector_cycles(settings->l1_write_bytes, settings->gpc_write_bytes,
+                          all->written - written, all->writers - (written > 0), cycles);
     }
 }
 
@@ -116,12 +137,12 @@ void exchange_mail(struct chip *chip, uint64_t end)
 {
     struct gpu *gpu = chip->gpu;
     size_t mail = 0;
-    EACH_ITEM (sm, chip->busy)
-        mail += (*sm)->core.journal.entries.count + ((*sm)->l1.sent - (*sm)->l1.answered) +
-                ((*sm)->copies.sent - (*sm)->copies.answered);
-    if (mail >= WORTH_SHARING)
+    for (unsigned i = 0; i < chip->busy.count; i++)
+        mail += chip->summaries[i].mail;
+    bool shares = mail && mail + chip->busy.count * gpu->groups / 4 >= WORTH_SHARING;
+    if (shares)
         workers_run(gpu->workers, gpu->groups, false, serve_group, chip);
-    for (unsigned group = 0; mail && mail < WORTH_SHARING && group < gpu->groups; group++)
+    for (unsigned group = 0; mail && !shares && group < gpu->groups; group++)
         serve_group(chip, group, 0);
     share_gpc_paths(chip, (double)(end - chip->cycle));
 }

@@ -15,8 +15,10 @@ struct gpu *gpu_create(const struct settings *settings, const struct run_options
     gpu->width = vector_width_best();
     gpu->workers = workers_create(options->jobs);
     gpu->groups = workers_count(gpu->workers);
-    gpu->memos.sparse = true;
     gpu->sorters = alloc_aligned(gpu->groups * sizeof(struct sorter));
+    for (unsigned group = 0; group < gpu->groups; group++)
+        gpu->sorters[group].merged_sectors = alloc_aligned(settings->sm_count * sizeof(uint32_t));
+    gpu->memos.sparse = true;
     if (!options->policy &&
         !(gpu->options.policy = policy_find(ROLE_SCHEDULER, settings->sm_policy, error)))
         error_prefix(error, "sm.policy: ");
@@ -47,8 +49,10 @@ void gpu_destroy(struct gpu *gpu)
         slab_destroy(&memory->stacks);
     }
     slab_destroy(&gpu->written.bits);
-    for (unsigned group = 0; group < gpu->groups; group++)
+    for (unsigned group = 0; group < gpu->groups; group++) {
         free(gpu->sorters[group].items.items);
+        free(gpu->sorters[group].merged_sectors);
+    }
     EACH_ITEM (loaded, gpu->modules)
         loader_free(*loaded);
     arena_destroy(&gpu->arena);

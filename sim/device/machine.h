@@ -25,6 +25,7 @@ struct loaded_module {
 /* Where one group of requests and stores is put in order. */
 struct sorter {
     _Alignas(CACHE_LINE) LIST(void *) items;
+    uint32_t *merged_sectors; /* among each busy SM's answers */
 };
 
 struct gpu {

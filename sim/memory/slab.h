@@ -10,7 +10,8 @@ enum { HUGE_PAGE = 2 << 20 };
 struct slab {
     char *base;
     uint64_t size, used;
-    bool sparse; /* mostly never touched, as stacks are, so huge pages would waste memory */
+    uint64_t mapped; /* the bytes that are known to have pages */
+    bool sparse;     /* mostly never touched, as stacks are, so huge pages would waste memory */
 };
 
 /* A piece with its old contents. Past the slab's size it is NULL and only counted, so a first pass

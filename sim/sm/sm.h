@@ -229,9 +229,11 @@ struct sm {
     uint64_t issuers;    /* a mask of slots */
     uint64_t warm_slots; /* whose registers were among its needs */
 
-    unsigned gpc;
-    struct outbox *outboxes;
     bool has_mail;
+
+    /* Other threads read these in every epoch, so they lie apart from all that changes. */
+    _Alignas(CACHE_LINE) unsigned gpc;
+    struct outbox *outboxes;
 };
 
 unsigned gpc_of(const struct settings *settings, unsigned sm);
