@@ -3,8 +3,8 @@
 #include "sim/device/backoff.h"
 #include "sim/device/chip.h"
 
-/* A warp may be seen this often in other states, as in an unrolled or nested loop. One that backs
- * off gets several such laps, since it may never return to the place where it was first seen. */
+/* A warp may be seen this often in other states, as in an unrolled or nested loop. It gets several
+ * such laps if it backs off, or was first seen in a place where an epoch seldom ends. */
 enum { FIRST_ATTEMPT = 1 << 14, MOST_MISSES = 64, MOST_LAPS = 16 };
 
 /* An SM's warps are examined one at a time. */
@@ -15,7 +15,8 @@ struct sm_proof {
     struct warp *subject;
     uint64_t surroundings;
     char *registers;
-    uint32_t pc, misses, laps;
+    uint32_t pc, ahead, misses, laps;
+    bool has_returned; /* to that place, in this lap */
 };
 
 /* A line of adopted memory may reach beyond the host's allocation, though not beyond its page. */
@@ -71,7 +72,9 @@ static void begin_lap(struct sm_proof *proof, struct warp *warp)
     proof->surroundings = surroundings_of(warp);
     memcpy(proof->registers, warp->state, warp->block->grid->program->warp_bytes);
     proof->pc = warp->seen.pc;
+    proof->ahead = warp->ahead;
     proof->misses = 0;
+    proof->has_returned = false;
 }
 
 /* Returns false when the attempt has failed. */
@@ -83,11 +86,13 @@ static bool examine(struct sm_proof *proof)
     struct warp *warp = proof->subject;
     if (warp && warp->seen.issued != proof->issued[warp->slot]) {
         proof->issued[warp->slot] = warp->seen.issued;
+        proof->has_returned |= warp->seen.pc == proof->pc && warp->ahead == proof->ahead;
         if (has_come_round(proof)) {
             proof->unproven &= ~(UINT64_C(1) << warp->slot);
             proof->subject = NULL;
         } else if (++proof->misses > MOST_MISSES) {
-            if (++proof->laps == MOST_LAPS || !backoff_in_lap(warp->block->grid->program, warp))
+            if (++proof->laps == MOST_LAPS ||
+                (proof->has_returned && !backoff_in_lap(warp->block->grid->program, warp)))
                 return false;
             begin_lap(proof, warp);
         }
