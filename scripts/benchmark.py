@@ -38,15 +38,25 @@ class Warpsim(NamedTuple):
     isa: str
 
 
-def speed_limit() -> dict[str, float]:
+def run_limit(copies: int) -> tuple[str, float]:
+    """The output of one of several copies that run side by side, and the wall seconds of all."""
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "speed_limit"
         subprocess.run(
             ["cc", "-O3", "-march=native", CORPUS / "speed_limit.c", "-o", program, "-lm"],
             check=True,
         )
-        text = subprocess.run([program], capture_output=True, text=True, check=False).stdout
-    return {mode: float(rate) * 1e6 for mode, rate in re.findall(r"(\w+) ([\d.]+) M", text)}
+        start = time.monotonic()
+        children = [
+            subprocess.Popen([program], stdout=subprocess.PIPE, text=True) for _ in range(copies)
+        ]
+        texts = [child.communicate()[0] for child in children]
+        return texts[0], time.monotonic() - start
+
+
+def speed_limit() -> dict[str, float]:
+    found = re.findall(r"(\w+) ([\d.]+) M", run_limit(1)[0])
+    return {mode: float(rate) * 1e6 for mode, rate in found}
 
 
 def run_all(
@@ -118,11 +128,10 @@ def threads(warpsim: Warpsim, names: list[str], jobs: list[int]) -> None:
         found, seconds = long_launches(warpsim, names, count)
         if found != expected:
             raise SystemExit(f"{count} threads changed a count")
-        with ThreadPoolExecutor(count) as pool:
-            together = sum(pool.map(lambda _: speed_limit()["timed"], range(count)))
+        ceiling = count * run_limit(1)[1] / run_limit(count)[1]
         print(
             f"{count} threads: {alone / seconds:.2f} times as fast as one, with the same counts; "
-            f"{count} copies of the limit, which share nothing, reach {together / speed_limit()['timed']:.2f}"
+            f"{count} copies of the limit, which share nothing, reach {ceiling:.2f}"
         )
 
 
