@@ -10,6 +10,8 @@ enum {
     CELLS = MMA_MAX_ROWS * MMA_COLUMNS,
     MAX_WORDS = 6 * WARP_LANES, /* of A and B together */
     MAX_PACKED = 4,
+    /* While a sum's largest exponent is within this either way, floats hold all that it keeps. */
+    ORDINARY_EXPONENT = 100,
 };
 
 /* A's operands as they come, then B's with their eight columns side by side. */

@@ -1,11 +1,11 @@
 /* Vector handlers for mma. They work on a row of D at a time, and give generic_mma's results. */
 #define LANES_NARROW
+#include <stdlib.h>
+
 #include "isa/lanes/fragments.h"
 #include "isa/lanes/handlers.h"
 
 enum {
-    /* Within this either way, products are exact floats and no sum is subnormal or infinite. */
-    ORDINARY_EXPONENT = 40,
     /* A factor's exponent is kept with this added, and a zero's as 0, which no sum can make up. */
     EXPONENT_BIAS = 1000,
 };
@@ -13,12 +13,12 @@ enum {
 typedef int16_t __attribute__((may_alias)) half_word;
 
 /* A tf32's exponent is in its upper half, which reads as a bf16. Returns whether all
- * are ordinary. */
+ * are finite. */
 ALWAYS_INLINE bool find_exponents(struct factors *factors, size_t words, enum type type)
 {
     enum type half = type == TYPE_F16 ? TYPE_F16 : TYPE_BF16;
     const int16_t bias = (int16_t)(float_one(half) >> format_of(half).fraction_bits);
-    int16_t highest = 0, lowest = INT16_MAX;
+    int16_t highest = 0;
     for (size_t i = 0; type == TYPE_TF32 && i < words; i++)
         factors->exponents[i] = factors->words[i] >> 16 | ((factors->words[i] & 0xe000) != 0);
     const half_word *from = (half_word *)(type == TYPE_TF32 ? factors->exponents : factors->words);
@@ -27,28 +27,9 @@ ALWAYS_INLINE bool find_exponents(struct factors *factors, size_t words, enum ty
         int16_t field = (int16_t)(magnitude >> format_of(half).fraction_bits);
         int16_t exponent = (int16_t)((field > 1 ? field : 1) + EXPONENT_BIAS - bias);
         ((half_word *)factors->exponents)[i] = (int16_t)(exponent & -(magnitude != 0));
-        int16_t unless_zero = (int16_t)((magnitude - 1) & INT16_MAX);
         highest = (int16_t)(field > highest ? field : highest);
-        lowest = (int16_t)(unless_zero < lowest ? unless_zero : lowest);
     }
-    if (type == TYPE_F16)
-        return highest <= 2 * bias;
-    return highest - bias <= ORDINARY_EXPONENT &&
-           (lowest >> format_of(half).fraction_bits) - bias >= -ORDINARY_EXPONENT;
-}
-
-ALWAYS_INLINE bool cells_are_ordinary(const uint32_t *cells, enum type type)
-{
-    uint32_t highest = 0, lowest = UINT32_MAX;
-    for (size_t i = 0; i < CELLS; i++) {
-        uint32_t magnitude = (uint32_t)float_magnitude(type, cells[i]);
-        highest = magnitude > highest ? magnitude : highest;
-        lowest = smaller(magnitude - 1, lowest);
-    }
-    if (type == TYPE_F16)
-        return highest < float_infinity(type);
-    return highest < f32_bits(power_of_two(2 * ORDINARY_EXPONENT)) &&
-           lowest >= f32_bits(power_of_two(-2 * ORDINARY_EXPONENT));
+    return highest <= 2 * bias;
 }
 
 /* For each cell of a row: the largest biased exponent of its even products and of its odd ones. */
@@ -84,29 +65,37 @@ ALWAYS_INLINE int32_t exponent_of(float value)
     return (int32_t)(f32_bits(value) << 1 >> 24) - 127;
 }
 
-/* What turns a cell's terms into whole units. */
-ALWAYS_INLINE float cell_scale(enum type type, uint32_t bits, uint32_t pair)
+/* What a cell's terms are aligned to. It is below -EXPONENT_BIAS / 2 if they are all zero. */
+ALWAYS_INLINE int32_t cell_exponent(enum type type, uint32_t bits, uint32_t pair)
 {
-    float c = cell_value(type, bits);
-    int32_t largest = larger(exponent_of(c), -2 * ORDINARY_EXPONENT);
-    if (type == TYPE_F16)
-        largest = c == 0 ? largest : larger(largest, -14);
-    largest = larger(largest, larger(pair >> 16, pair & 0xffff) - 2 * EXPONENT_BIAS);
-    return power_of_two(MMA_FRACTION_BITS - largest);
+    int32_t magnitude = (int32_t)float_magnitude(type, bits);
+    int32_t bias = (int32_t)(float_one(type) >> format_of(type).fraction_bits);
+    int32_t largest = larger(magnitude >> format_of(type).fraction_bits, 1) - bias;
+    largest = magnitude ? largest : -EXPONENT_BIAS;
+    largest = magnitude >= (int32_t)float_infinity(type) ? EXPONENT_BIAS : largest;
+    return larger(largest, larger(pair >> 16, pair & 0xffff) - 2 * EXPONENT_BIAS);
 }
 
-/* In separate passes, each of which fits the host's registers. */
-ALWAYS_INLINE void add_aligned(struct operation o, const struct factors *factors,
+/* In separate passes, each of which fits the host's registers. False, with the cells as they were,
+ * unless all their exponents are ordinary. */
+ALWAYS_INLINE bool add_aligned(struct operation o, const struct factors *factors,
                                uint32_t *restrict cells)
 {
     struct mma_shape shape = mma_shape_of(o);
     _Alignas(CACHE_LINE) uint32_t pairs[CELLS];
-    _Alignas(CACHE_LINE) float scales[CELLS];
+    _Alignas(CACHE_LINE) float scales[CELLS]; /* these turn a cell's terms into whole units */
     _Alignas(CACHE_LINE) int32_t units[CELLS];
     for (size_t m = 0; m < shape.rows; m++)
         largest_exponents(shape, factors, m, &pairs[m * MMA_COLUMNS]);
-    for (size_t i = 0; i < CELLS; i++)
-        scales[i] = cell_scale(o.type, cells[i], pairs[i]);
+    int32_t furthest = 0;
+    for (size_t i = 0; i < CELLS; i++) {
+        int32_t exponent = cell_exponent(o.type, cells[i], pairs[i]);
+        exponent = exponent < -EXPONENT_BIAS / 2 ? 0 : exponent;
+        furthest = larger(furthest, abs(exponent));
+        scales[i] = power_of_two(MMA_FRACTION_BITS - exponent);
+    }
+    if (furthest > ORDINARY_EXPONENT)
+        return false;
     for (size_t m = 0; m < shape.rows; m++) {
 #pragma omp simd simdlen(8)
         for (size_t n = 0; n < MMA_COLUMNS; n++) {
@@ -121,6 +110,7 @@ ALWAYS_INLINE void add_aligned(struct operation o, const struct factors *factors
     for (size_t i = 0; i < CELLS; i++)
         cells[i] = cell_bits(
             o.type, aligned_total(o.type, units[i], cell_value(o.type, cells[i]), scales[i]));
+    return true;
 }
 
 /* No less than the least normal f16, which is where a tensor core aligns anything smaller. */
@@ -242,10 +232,8 @@ ALWAYS_INLINE void run(const struct row_op *op, const struct frame *frame, uint3
     }
     if (o.type == TYPE_S32 || sums_are_exact(o, &factors, cells)) {
         add_exactly(o, &factors, op->operation.flags & FLAG_SATFINITE, cells);
-    } else if (find_exponents(&factors, word_count(shape), o.second_type) &&
-               cells_are_ordinary(cells, o.type)) {
-        add_aligned(o, &factors, cells);
-    } else {
+    } else if (!find_exponents(&factors, word_count(shape), o.second_type) ||
+               !add_aligned(o, &factors, cells)) {
         generic_mma(op, frame, active);
         return;
     }

@@ -12,8 +12,6 @@ enum {
     /* The exponents given to a zero, and to an infinity or NaN. Each decides any sum of two. */
     ZERO_EXPONENT = -1000,
     SPECIAL_EXPONENT = 4000,
-    /* While a sum's largest exponent is within this either way, floats hold all that it keeps. */
-    ORDINARY_EXPONENT = 100,
 };
 
 /* A panel's elements, by their place along K. */

@@ -85,6 +85,30 @@ START_TEST(mma_agrees_on_both_sides_of_where_sums_become_exact)
 }
 END_TEST
 
+/* From sums that vanish to those that overflow, with terms of very different sizes. */
+START_TEST(mma_agrees_at_every_size)
+{
+    static const char *const texts[] = {"mma.m16n8k8.f32.bf16", "mma.m16n8k8.f32.tf32"};
+    uint64_t seed = 1;
+    for (unsigned round = 0; round < 2000; round++) {
+        struct form form = form_of(texts[round % COUNT_OF(texts)]);
+        struct rig rig;
+        rig_prepare(&rig, &form);
+        int a = (int)(random_next(&seed) % 250) - 135, sum = (int)(random_next(&seed) % 280) - 160;
+        uint64_t spread = 1 + random_next(&seed) % 40, c_bits = random_next(&seed) % 2 * 23;
+        unsigned factors = form.sources - form.destinations;
+        for (unsigned i = 0; i < form.sources; i++) {
+            int exponent = i + 1 < factors ? a : i < factors ? sum - a : sum;
+            EACH_LANE (lane)
+                rig.sources[i][0].lane[lane] = short_values(
+                    &seed, i < factors ? form.operation.second_type : TYPE_F32,
+                    i < factors ? 7 : c_bits, exponent - (int)(random_next(&seed) % spread));
+        }
+        compare_widths(&form, &rig, UINT32_MAX);
+    }
+}
+END_TEST
+
 START_TEST(leave_inactive_lanes_alone)
 {
     const uint32_t active = 0x7e5a0ff1;
@@ -165,6 +189,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, agree_with_the_generic_handler);
     tcase_add_test(tests, mma_agrees_on_both_sides_of_where_sums_become_exact);
+    tcase_add_test(tests, mma_agrees_at_every_size);
     tcase_add_test(tests, leave_inactive_lanes_alone);
     tcase_add_test(tests, every_hot_handler_is_chosen_for_its_operation);
     tcase_add_test(tests, the_spellings_of_compilers_are_hot);
