@@ -101,7 +101,41 @@ START_TEST(gives_the_result_that_ptx_defines)
 }
 END_TEST
 
+/* Each lane in turn strays from the others, three times running, so that its shape is remembered.
+ */
+START_TEST(accesses_that_differ_in_one_lane_are_told_apart)
+{
+    struct outcome outcome = run((struct trial){
+        "st.global.u32 [data + %tid.x*4 + 256], 1\n mov.u32 x, 0\n mov.u32 i, 0\n"
+        "more: div.u32 k, i, 3\n setp.eq.u32 strays, k, %tid.x\n mov.u32 at, %tid.x\n"
+        "@strays add.u32 at, at, 64\n ld.global.u32 v, [data + at*4]\n mad.u32 x, v, i, x\n"
+        "add.u32 i, i, 1\n setp.lt.u32 p, i, 96\n @p bra more" OUT,
+        .options.functional = _i});
+    for (uint32_t lane = 0; lane < WARP_LANES; lane++)
+        ck_assert_uint_eq(outcome.data[lane], 9 * lane + 3);
+    ck_assert_uint_eq(outcome.result.counters.global_load_sectors, 96 * 5);
+    outcome_free(&outcome);
+}
+END_TEST
+
+/* Shapes see only the low 32 bits of an address. */
+START_TEST(a_lane_that_strays_by_a_multiple_of_four_gigabytes_faults)
+{
+    struct outcome outcome =
+        attempt((struct trial){"mov.u32 i, 0\n more: mul.u32 k, i, %tid.x\n setp.eq.u32 strays, k, "
+                               "155\n mov.u64 at, data\n"
+                               "@strays add.u64 at, at, 0x100000000\n ld.global.u32 x, [at]" OUT
+                               "\n add.u32 i, i, 1\n setp.lt.u32 p, i, 6\n @p bra more",
+                               .options.functional = _i});
+    ck_assert_int_eq(outcome.error.kind, ERROR_ADDRESS);
+    assert_contains(outcome.error.message, "(31,0,0)");
+    outcome_free(&outcome);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, accesses_that_differ_in_one_lane_are_told_apart, 0, 2);
+    tcase_add_loop_test(tests, a_lane_that_strays_by_a_multiple_of_four_gigabytes_faults, 0, 2);
     tcase_add_loop_test(tests, gives_the_result_that_ptx_defines, 0, 2 * (int)COUNT_OF(cases));
 }
