@@ -134,7 +134,9 @@ static void dispatch_launch(struct chip *chip, struct execution *execution, uint
     const struct settings *settings = grid->settings;
     struct room rooms[settings->sm_count];
     find_rooms(chip, execution, rooms);
-    bool fills = dispatch_fills(settings);
+    /* Without timing, neighbouring blocks that run in a row suit the host's caches. */
+    bool fills = dispatch_fills(settings) ||
+                 (!grid->timed && grid->blocks - execution->blocks_placed >= grid->most_resident);
     double start = (double)max_u64(chip->cycle, execution->ready);
     while (execution->blocks_placed < grid->blocks) {
         double free = later(chip->dispatch_free, start);
