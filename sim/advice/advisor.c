@@ -76,7 +76,7 @@ static void run_and_undo(struct examination *examination, struct execution *tria
 {
     struct advisor *advisor = examination->advisor;
     struct gpu *gpu = advisor->gpu;
-    checkpoint_begin(&advisor->checkpoint, &gpu->arena);
+    checkpoint_begin(&advisor->checkpoint, &gpu->arena, gpu->groups);
     bool started =
         twin_run_on(advisor->twin, trial, &advisor->checkpoint, INFINITY, examination->error);
     checkpoint_restore(&advisor->checkpoint);

@@ -4,13 +4,16 @@
 
 #include "sim/exec/program.h"
 
-void checkpoint_begin(struct checkpoint *checkpoint, struct arena *arena)
+void checkpoint_begin(struct checkpoint *checkpoint, struct arena *arena, unsigned groups)
 {
     checkpoint->arena = arena;
     checkpoint->next_offset = arena->next;
     checkpoint->buffers_made = arena->buffers_made;
     checkpoint->allocated.count = 0;
-    journal_clear(&checkpoint->old);
+    checkpoint->old = checkpoint->old ?: alloc_aligned(groups * sizeof *checkpoint->old);
+    checkpoint->groups = groups;
+    for (unsigned group = 0; group < groups; group++)
+        journal_clear(&checkpoint->old[group].journal);
 }
 
 /* Only the bytes that change are kept, since the host may be using their neighbours. `words` are
@@ -38,19 +41,18 @@ void checkpoint_keep(struct journal_entry *old, const uint32_t written[sizeof(ui
     }
 }
 
-void checkpoint_before_stores(struct checkpoint *checkpoint, const struct journal *journal)
+void checkpoint_before_store(struct checkpoint *checkpoint, unsigned group,
+                             const struct journal_entry *entry)
 {
-    EACH_ITEM (entry, journal->entries) {
-        const struct deferred *deferred = entry->deferred;
-        if (deferred && deferred->operation.op == OP_LD)
-            continue;
-        struct journal_entry *old = journal_open(&checkpoint->old, entry->line, 0, NULL);
-        checkpoint_keep(old, entry->written);
-        EACH_BIT (lane, deferred ? entry->lanes : 0) {
-            uint32_t first = deferred->offsets.lane[lane];
-            for (uint32_t at = first; at < first + deferred->step->transfer.width; at++)
-                keep(old, at % sizeof(uint32_t), 1u << at / sizeof(uint32_t));
-        }
+    const struct deferred *deferred = entry->deferred;
+    if (deferred && deferred->operation.op == OP_LD)
+        return;
+    struct journal_entry *old = journal_open(&checkpoint->old[group].journal, entry->line, 0, NULL);
+    checkpoint_keep(old, entry->written);
+    EACH_BIT (lane, deferred ? entry->lanes : 0) {
+        uint32_t first = deferred->offsets.lane[lane];
+        for (uint32_t at = first; at < first + deferred->step->transfer.width; at++)
+            keep(old, at % sizeof(uint32_t), 1u << at / sizeof(uint32_t));
     }
 }
 
@@ -68,8 +70,9 @@ bool checkpoint_allows_free(struct checkpoint *checkpoint, const void *memory)
 
 void checkpoint_restore(struct checkpoint *checkpoint)
 {
-    EACH_ITEM (old, checkpoint->old.entries)
-        journal_apply(old);
+    for (unsigned group = 0; group < checkpoint->groups; group++)
+        EACH_ITEM (old, checkpoint->old[group].journal.entries)
+            journal_apply(old);
     EACH_ITEM (memory, checkpoint->allocated)
         arena_free(checkpoint->arena, *memory);
     checkpoint->arena->next = checkpoint->next_offset;
@@ -78,6 +81,8 @@ void checkpoint_restore(struct checkpoint *checkpoint)
 
 void checkpoint_destroy(struct checkpoint *checkpoint)
 {
-    journal_destroy(&checkpoint->old);
+    for (unsigned group = 0; group < checkpoint->groups; group++)
+        journal_destroy(&checkpoint->old[group].journal);
+    free(checkpoint->old);
     free(checkpoint->allocated.items);
 }

@@ -2,7 +2,6 @@
  * other; an epoch is no longer than the least time in which one could affect another. */
 #include <string.h>
 
-#include "sim/device/checkpoint.h"
 #include "sim/device/clusters.h"
 #include "sim/device/machine.h"
 
@@ -173,8 +172,6 @@ enum epoch_end chip_run_epoch(struct chip *chip, struct error *error)
     list_busy_sms(chip);
     workers_run(chip->gpu->workers, chip->busy.count, chip->backwards ^= true, run_sm, chip);
     standstill_before_stores(chip);
-    for (size_t i = 0; chip->checkpoint && i < chip->busy.count; i++)
-        checkpoint_before_stores(chip->checkpoint, &chip->busy.items[i]->core.journal);
     exchange_mail(chip, end);
     const struct sm *faulted = serve_in_order(chip);
     chip->cycle = end;

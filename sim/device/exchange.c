@@ -1,5 +1,6 @@
 /* The end of an epoch: what the SMs have posted is put in order of (cycle, SM) and served. Groups
  * share no line and no L2 unit, so how many there are changes nothing. */
+#include "sim/device/checkpoint.h"
 #include "sim/device/machine.h"
 
 /* With less mail than this, waking other threads costs more than it saves. Looking into four
@@ -40,6 +41,8 @@ static void apply_journals(struct chip *chip, unsigned group)
             __builtin_prefetch(coming->line + CACHE_LINE, 1);
             __builtin_prefetch(coming->data + CACHE_LINE);
         }
+        if (chip->checkpoint)
+            checkpoint_before_store(chip->checkpoint, group, sorted[i]);
         journal_apply(sorted[i]);
     }
 }

@@ -49,7 +49,7 @@ bool second_look(struct gpu *gpu, struct execution *execution, struct error *err
     trial.run.profiling = true;
 
     struct checkpoint checkpoint = {0};
-    checkpoint_begin(&checkpoint, &gpu->arena);
+    checkpoint_begin(&checkpoint, &gpu->arena, gpu->groups);
     bool started = twin_run(gpu, &trial, &checkpoint, INFINITY, error);
     checkpoint_restore(&checkpoint);
     checkpoint_destroy(&checkpoint);

@@ -57,15 +57,8 @@ static int by_address(const void *left, const void *right)
     return (a->start > b->start) - (a->start < b->start);
 }
 
-bool replay_finish(struct replay *replay, const struct working_set *working_set,
-                   const struct journal *old, const struct launch_result *result)
+static void keep_changes(struct replay *replay, const struct journal *old)
 {
-    LIST_RESERVE(replay->inputs, 1);
-    qsort(replay->inputs.items, replay->inputs.count, sizeof(struct input), by_address);
-    EACH_ITEM (buffer, working_set->buffers)
-        if (!bsearch(buffer, replay->inputs.items, replay->inputs.count, sizeof(struct input),
-                     by_address))
-            return false;
     EACH_ITEM (entry, old->entries) {
         struct journal_entry now = {entry->line};
         checkpoint_keep(&now, entry->written);
@@ -76,6 +69,19 @@ bool replay_finish(struct replay *replay, const struct working_set *working_set,
         if (changed)
             *LIST_ADD(replay->changes.entries) = now;
     }
+}
+
+bool replay_finish(struct replay *replay, const struct working_set *working_set,
+                   const struct checkpoint *checkpoint, const struct launch_result *result)
+{
+    LIST_RESERVE(replay->inputs, 1);
+    qsort(replay->inputs.items, replay->inputs.count, sizeof(struct input), by_address);
+    EACH_ITEM (buffer, working_set->buffers)
+        if (!bsearch(buffer, replay->inputs.items, replay->inputs.count, sizeof(struct input),
+                     by_address))
+            return false;
+    for (unsigned group = 0; group < checkpoint->groups; group++)
+        keep_changes(replay, &checkpoint->old[group].journal);
     replay->result.counters = result->counters;
     replay->result.output.items = alloc_copy(result->output.items, result->output.count);
     replay->result.output.count = result->output.count;

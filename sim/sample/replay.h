@@ -11,9 +11,10 @@ struct replay;
 struct replay *replay_begin(const struct execution *execution, const struct working_set *expected,
                             uint64_t instructions, uint64_t *room);
 
-/* After the launch has run. `old` has the bytes that it wrote. False if it read other buffers. */
+/* After the launch has run. The checkpoint has what it overwrote. False if it read other buffers.
+ */
 bool replay_finish(struct replay *replay, const struct working_set *working_set,
-                   const struct journal *old, const struct launch_result *result);
+                   const struct checkpoint *checkpoint, const struct launch_result *result);
 
 /* The result that the launch would have again, or NULL if any of its input has changed. */
 const struct launch_result *replay_lookup(const struct replay *replay,

@@ -268,8 +268,7 @@ static bool compute_launch(struct sampler *sampler, struct group *group,
     }
     group->computing.next = 0;
     keep_working_set(group, &trial->working_set);
-    if (replay &&
-        replay_finish(replay, &trial->working_set, &trial->checkpoint.old, &trial->result)) {
+    if (replay && replay_finish(replay, &trial->working_set, &trial->checkpoint, &trial->result)) {
         group->replay = replay;
     } else if (replay) {
         replay_free(replay);

@@ -8,7 +8,7 @@ bool trial_run(struct gpu *gpu, struct trial *trial, const struct execution *exe
     struct error ignored; /* the timed run meets it again */
     struct launch launch = execution->launch;
     launch.functional = true;
-    checkpoint_begin(&trial->checkpoint, &gpu->arena);
+    checkpoint_begin(&trial->checkpoint, &gpu->arena, gpu->groups);
     working_set_restart(&trial->working_set);
     struct execution *copy = execution_create(gpu, &launch, &ignored);
     if (!copy)
