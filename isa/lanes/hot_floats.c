@@ -10,6 +10,7 @@
 #define DIRECTED(X, mode)                               \
     X(add_##mode, ADD, F32, .round = ROUND_##mode)      \
     X(fma_##mode, FMA, F32, .round = ROUND_##mode)
+#define ONE_IF(X, how) X(set_##how, SET, F32, TYPE_F32, .compare = COMPARE_##how)
 
 #define HOT(X)                                                                             \
     WITH_FTZ(X, add, ADD) WITH_FTZ(X, sub, SUB) WITH_FTZ(X, mul, MUL) WITH_FTZ(X, fma, FMA) \
@@ -23,6 +24,7 @@
     X(sin, SIN, F32) X(cos, COS, F32) X(sin_turns, SIN_TURNS, F32) X(cos_turns, COS_TURNS, F32) \
     FLOAT_COMPARISONS(X, F32, 0) FLOAT_COMPARISONS(X, F32, FLAG_FTZ)                       \
     COMPARISON(X, NAN, F32, 0)                                                             \
+    ONE_IF(X, EQ) ONE_IF(X, NEU) ONE_IF(X, LT) ONE_IF(X, LE) ONE_IF(X, GT) ONE_IF(X, GE)   \
                                                                                            \
     ARITHMETIC(X, F16) ARITHMETIC(X, F16X2) ARITHMETIC(X, BF16X2) X(fma_bf16, FMA, BF16)   \
     X(sub_f16, SUB, F16) X(sub_f16x2, SUB, F16X2)                                          \
