@@ -1,4 +1,4 @@
-/* Between masks of lanes and rows, for the files that are compiled for each vector width. */
+/* Between masks of lanes and rows, in the widest vectors that a file is compiled for. */
 #pragma once
 
 #include <string.h>
@@ -66,6 +66,34 @@ ALWAYS_INLINE row lanes_from(const row *values, const row *sources)
         result.lane[lane] = values->lane[sources->lane[lane]];
 #endif
     return result;
+}
+
+/* These two touch only the words of `lanes`, in memory that is laid out as a row. */
+ALWAYS_INLINE row load_lanes(const char *memory, uint32_t lanes)
+{
+    row values = {0};
+#if defined(__AVX512DQ__)
+    for (size_t lane = 0; lane < WARP_LANES; lane += 16)
+        _mm512_store_si512(
+            values.lane + lane,
+            _mm512_maskz_loadu_epi32(lanes >> lane, memory + lane * sizeof(uint32_t)));
+#else
+    EACH_BIT (lane, lanes)
+        memcpy(&values.lane[lane], memory + lane * sizeof(uint32_t), sizeof(uint32_t));
+#endif
+    return values;
+}
+
+ALWAYS_INLINE void store_lanes(char *memory, const row *values, uint32_t lanes)
+{
+#if defined(__AVX512DQ__)
+    for (size_t lane = 0; lane < WARP_LANES; lane += 16)
+        _mm512_mask_storeu_epi32(memory + lane * sizeof(uint32_t), lanes >> lane,
+                                 _mm512_load_si512(values->lane + lane));
+#else
+    EACH_BIT (lane, lanes)
+        memcpy(memory + lane * sizeof(uint32_t), &values->lane[lane], sizeof(uint32_t));
+#endif
 }
 
 /* The mask of the lanes for which a condition on `lane` holds. */

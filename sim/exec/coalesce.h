@@ -1,22 +1,8 @@
 /* What a warp's access costs: its lines and sectors, or its passes through the banks. */
 #pragma once
 
-#include <string.h>
-
 #include "isa/lanes/masks.h"
-#include "sim/exec/region.h"
-#include "sim/memory/spread.h"
-
-/* The lanes of an access that lie in one region. */
-struct access {
-    const struct shape *shape; /* good until the next is looked up */
-    char *memory;              /* these four are of its anchor */
-    uint64_t address;
-    uint32_t offset; /* in the region */
-    uint32_t line;   /* as timing numbers those of global memory */
-    enum space space;
-    struct block *owner; /* as a region has it */
-};
+#include "sim/exec/core.h"
 
 /* If the lanes are neighbours and their offsets never fall, the first lane in each line.
  * Otherwise 0. */
@@ -55,7 +41,7 @@ ALWAYS_INLINE void group_by_line(struct shape *shape)
     shape->sectors = all_sectors;
 }
 
-#define EACH_GROUP(group, shape)                                              \
+#define EACH_LINE(group, shape)                                               \
     for (const struct line_group *group = (shape)->groups,                    \
                                  *group##_end = group + (shape)->group_count; \
          group < group##_end; group++)
@@ -82,10 +68,8 @@ static inline unsigned busiest_bank(const struct shape *shape, unsigned banks, u
     /* A wide access takes a run of banks, which then act as one. */
     unsigned runs = max_u64(banks * sizeof(uint32_t) >> shift, 1), most = 0;
     uint8_t depth[WARP_LANES] = {0};
-    EACH_BIT (lane, lanes & shape->lanes &
-                        (repeats ? UINT32_MAX
-                                 : first_of_equals((const row *)shape->offsets, shift,
-                                                   lanes & shape->lanes)))
+    lanes &= shape->lanes;
+    EACH_BIT (lane, repeats ? lanes : first_of_equals((const row *)shape->offsets, shift, lanes))
         most = max_u64(most, ++depth[shape->offsets[lane] >> shift & (runs - 1)]);
     return most;
 }
@@ -160,43 +144,6 @@ static __attribute__((noinline)) void work_out(struct shape *shape, const row *a
         find_words(shape);
     if (needs.banks)
         count_wavefronts(shape);
-}
-
-/* How far the first lane is past the anchor. A shape is the same in any line or, where lines do not
- * matter, from any bank on. */
-ALWAYS_INLINE uint32_t phase_of(uint64_t address, struct shape_needs needs)
-{
-    return address % (needs.lines ? LINE_BYTES : sizeof(uint32_t));
-}
-
-/* Only the differences among the addresses count. */
-ALWAYS_INLINE bool shape_matches(const struct shape *shape, const row *addresses, uint32_t lanes,
-                                 uint32_t phase, struct shape_needs needs)
-{
-    uint32_t anchor = addresses->lane[lowest_bit(lanes)] - phase;
-    return shape->lanes == lanes && !memcmp(&shape->needs, &needs, sizeof needs) &&
-           !(lanes & LANES_NOT_ZERO(lane, (addresses->lane[lane] - anchor) ^ shape->offsets[lane]));
-}
-
-ALWAYS_INLINE const struct shape *find_shape(struct access_memo *memo, const row *addresses,
-                                             uint32_t lanes, uint32_t phase,
-                                             struct shape_needs needs)
-{
-    const uint32_t *values = addresses->lane;
-    uint32_t first = values[lowest_bit(lanes)], kind;
-    uint32_t second = values[lowest_bit(lanes & (lanes - 1) ?: lanes)] - first,
-             middle = values[highest_bit(lanes & 0x7ff ?: lanes)] - first,
-             last = values[highest_bit(lanes)] - first;
-    memcpy(&kind, &needs, sizeof kind);
-    uint32_t hash = (kind + lanes) * 257 + phase + 129 * (second + 9 * middle) + 4099 * last;
-    uint32_t place = spread(hash, REMEMBERED_SHAPES);
-    /* Only one that comes twice is kept, so that random ones do not sweep the host's cache. */
-    bool is_new = memo->hashes[place] != hash;
-    struct shape *shape = &memo->shapes[is_new ? PASSING_SHAPE : place];
-    memo->hashes[place] = hash;
-    if (is_new || !shape_matches(shape, addresses, lanes, phase, needs))
-        work_out(shape, addresses, lanes, phase, needs);
-    return shape;
 }
 
 ALWAYS_INLINE void demand_shared(struct core *core, const struct shape *shape)

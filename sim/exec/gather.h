@@ -5,26 +5,21 @@
 
 enum { FEW_LANES = 8 }; /* a loop over just those is quicker */
 
-/* A lane's word number `index`. Every lane has an offset that is
- * in bounds, so all can be read. */
+/* Each lane's word number `index`. Every lane has an offset that is in bounds. */
 ALWAYS_INLINE row gather_word(const char *memory, const struct shape *shape, unsigned index)
 {
     row words;
 #ifdef __AVX512F__
-    const int32_t size = sizeof(uint32_t);
-    __m512i low = _mm512_setzero_si512(), high = low;
-    bool near = shape->layout == LAYOUT_NEAR;
-    if (near) {
-        low = _mm512_maskz_loadu_epi32(shape->words, memory + shape->start);
-        high = _mm512_maskz_loadu_epi32(shape->words >> 16, memory + shape->start + sizeof low);
+    if (shape->layout == LAYOUT_NEAR) {
+        row near = load_lanes(memory + shape->start, shape->words);
+        VECTOR_LANES (lane)
+            words.lane[lane] = (uint32_t)(shape->offsets[lane] - shape->start) / 4 + index;
+        return lanes_from(&near, &words);
     }
-    for (unsigned lane = 0; lane < WARP_LANES; lane += 16) {
-        __m512i at =
-            _mm512_add_epi32(_mm512_srai_epi32(_mm512_load_si512(shape->offsets + lane), 2),
-                             _mm512_set1_epi32((int)index - (near ? shape->start / size : 0)));
-        _mm512_store_si512(words.lane + lane, near ? _mm512_permutex2var_epi32(low, at, high)
-                                                   : _mm512_i32gather_epi32(at, memory, 4));
-    }
+    for (unsigned lane = 0; lane < WARP_LANES; lane += 16)
+        _mm512_store_si512(words.lane + lane,
+                           _mm512_i32gather_epi32(_mm512_load_si512(shape->offsets + lane),
+                                                  memory + index * sizeof(uint32_t), 1));
 #else
     VECTOR_LANES (lane)
         words.lane[lane] = ((const uint32_t *)(memory + shape->offsets[lane]))[index];
@@ -64,30 +59,24 @@ static __attribute__((noinline)) void gather_any(const struct core *core,
 {
     unsigned unit = transfer->unit;
     uint32_t lanes = shape->lanes;
-    bool words = unit == sizeof(uint32_t), sign_extends = transfer->sign_extends;
+    bool words = unit == sizeof(uint32_t), many = words && bit_count(lanes) > FEW_LANES,
+         sign_extends = transfer->sign_extends;
     if (shape->layout == LAYOUT_ONE_PLACE) {
         const char *from = memory + shape->offsets[0];
         for (unsigned i = 0; i < units; i++, from += unit)
             write_everywhere((row *)lanes_at(core, data[i]), unit_read(from, unit, sign_extends),
                              lanes);
-#ifdef __AVX512F__
     } else if (words && units == 1 && shape->layout == LAYOUT_DENSE) {
-        row values;
-        for (unsigned lane = 0; lane < WARP_LANES; lane += 16)
-            _mm512_store_si512(
-                values.lane + lane,
-                _mm512_maskz_loadu_epi32(lanes >> lane, memory + shape->start + lane * unit));
+        row values = load_lanes(memory + shape->start, lanes);
         write_row((row *)lanes_at(core, data[0]), &values, lanes);
-#endif
-    } else if (words && bit_count(lanes) > FEW_LANES &&
-               (units == 1 || shape->layout == LAYOUT_NEAR)) {
+    } else if (many && (units == 1 || shape->layout == LAYOUT_NEAR)) {
         for (unsigned i = 0; i < units; i++) {
             row values = gather_word(memory, shape, i);
             write_row((row *)lanes_at(core, data[i]), &values, lanes);
         }
-    } else if (words && units == 2 && bit_count(lanes) > FEW_LANES) {
+    } else if (many && units == 2) {
         gather_vectors(core, data, 2, memory, shape);
-    } else if (words && units == 4 && bit_count(lanes) > FEW_LANES) {
+    } else if (many && units == 4) {
         gather_vectors(core, data, 4, memory, shape);
     } else {
         for (unsigned i = 0; i < units; i++, memory += unit) {
@@ -162,12 +151,8 @@ ALWAYS_INLINE void scatter_each(char *memory, const struct shape *shape, uint32_
 {
     if (lanes == UINT32_MAX && shape->layout == LAYOUT_DENSE)
         memcpy(memory + shape->start, bytes, WARP_LANES * width);
-#ifdef __AVX512F__
     else if (width == sizeof(uint32_t) && shape->layout == LAYOUT_DENSE)
-        for (unsigned lane = 0; lane < WARP_LANES; lane += 16)
-            _mm512_mask_storeu_epi32(memory + shape->start + lane * width, lanes >> lane,
-                                     _mm512_load_si512(bytes + lane * width));
-#endif
+        store_lanes(memory + shape->start, (const row *)bytes, lanes);
     else
         EACH_BIT (lane, lanes)
             memcpy(memory + shape->offsets[lane], bytes + lane * width, width);

@@ -3,6 +3,7 @@
 
 #include "sim/exec/gather.h"
 #include "sim/exec/hints.h"
+#include "sim/exec/locate.h"
 #include "sim/exec/toggles.h"
 
 /* A touch for each line. A write's words are those that it changes. */
@@ -13,9 +14,9 @@ ALWAYS_INLINE struct touch *add_touches(struct core *core, const struct access *
     LIST_RESERVE(core->demand.touches, WARP_LANES);
     struct touch *first = core->demand.touches.items + core->demand.touches.count, *touch = first;
     core->demand.touches.count += access->shape->group_count;
-    EACH_GROUP (group, access->shape)
-        *touch++ = (struct touch){line + group->offset / LINE_BYTES, group->words, group->sectors,
-                                  kind, answered};
+    EACH_LINE(group, access->shape)
+    *touch++ = (struct touch){line + group->offset / LINE_BYTES, group->words, group->sectors, kind,
+                              answered};
     return first;
 }
 
@@ -34,7 +35,8 @@ static struct deferred *defer_access(struct core *core, const struct step *step,
         deferred->offsets.lane[lane] = (uint32_t)access->shape->offsets[lane] % LINE_BYTES;
     if (use == USE_ATOMIC)
         copy_operands(core, step, deferred->words);
-    EACH_GROUP (group, access->shape) {
+    EACH_LINE(group, access->shape)
+    {
         char *line = access->memory + group->offset;
         journal_open(&core->journal, line, epoch_cycle(core), deferred)->lanes = group->lanes;
     }
@@ -51,8 +53,8 @@ static __attribute__((noinline)) void defer_global(struct core *core, const stru
         core, access, use == USE_LOAD ? TOUCH_READ_UNCACHED : TOUCH_ATOMIC, deferred->awaited);
     bool on_floats = type_table[step->op.operation.type].kind == KIND_FLOAT;
     if (use == USE_ATOMIC)
-        EACH_GROUP (group, access->shape)
-            count_passes(access->shape, group->lanes, on_floats, touch++);
+        EACH_LINE(group, access->shape)
+    count_passes(access->shape, group->lanes, on_floats, touch++);
 }
 
 /* Reads again the lanes on a line to which this SM has stored during the epoch. */
@@ -124,7 +126,8 @@ ALWAYS_INLINE void journal_store(struct core *core, const struct transfer *trans
     const unsigned word = sizeof(uint32_t), width = transfer->width;
     struct stored stored;
     collect(core, transfer->data, transfer->unit, transfer->units, &stored);
-    EACH_GROUP (group, shape) {
+    EACH_LINE(group, shape)
+    {
         struct journal_entry *entry =
             journal_open(&core->journal, access->memory + group->offset, epoch_cycle(core), NULL);
         bool fills = shape->layout == LAYOUT_DENSE && bit_count(group->lanes) * width == LINE_BYTES;

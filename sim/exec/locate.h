@@ -2,6 +2,19 @@
 #pragma once
 
 #include "sim/exec/coalesce.h"
+#include "sim/exec/region.h"
+#include "sim/memory/spread.h"
+
+/* The lanes of an access that lie in one region. */
+struct access {
+    const struct shape *shape; /* good until the next is looked up */
+    char *memory;              /* these four are of its anchor */
+    uint64_t address;
+    uint32_t offset; /* in the region */
+    uint32_t line;   /* as timing numbers those of global memory */
+    enum space space;
+    struct block *owner; /* as a region has it */
+};
 
 /* A lane's address is its value plus the offset. Most often the values are simply a register. */
 struct addresses {
@@ -36,6 +49,43 @@ ALWAYS_INLINE uint64_t address_of_lane(struct addresses addresses, unsigned lane
 {
     uint64_t low = addresses.values->lane[lane] + addresses.offset;
     return addresses.wide ? low + ((uint64_t)addresses.values[1].lane[lane] << 32) : (uint32_t)low;
+}
+
+/* How far the first lane is past the anchor. A shape is the same in any line or, where lines do not
+ * matter, from any bank on. */
+ALWAYS_INLINE uint32_t phase_of(uint64_t address, struct shape_needs needs)
+{
+    return address % (needs.lines ? LINE_BYTES : sizeof(uint32_t));
+}
+
+/* Only the differences among the addresses count. */
+ALWAYS_INLINE bool shape_matches(const struct shape *shape, const row *addresses, uint32_t lanes,
+                                 uint32_t phase, struct shape_needs needs)
+{
+    uint32_t anchor = addresses->lane[lowest_bit(lanes)] - phase;
+    return shape->lanes == lanes && !memcmp(&shape->needs, &needs, sizeof needs) &&
+           !(lanes & LANES_NOT_ZERO(lane, (addresses->lane[lane] - anchor) ^ shape->offsets[lane]));
+}
+
+ALWAYS_INLINE const struct shape *find_shape(struct access_memo *memo, const row *addresses,
+                                             uint32_t lanes, uint32_t phase,
+                                             struct shape_needs needs)
+{
+    const uint32_t *values = addresses->lane;
+    uint32_t first = values[lowest_bit(lanes)], kind;
+    uint32_t second = values[lowest_bit(lanes & (lanes - 1) ?: lanes)] - first,
+             middle = values[highest_bit(lanes & 0x7ff ?: lanes)] - first,
+             last = values[highest_bit(lanes)] - first;
+    memcpy(&kind, &needs, sizeof kind);
+    uint32_t hash = (kind + lanes) * 257 + phase + 129 * (second + 9 * middle) + 4099 * last;
+    uint32_t place = spread(hash, REMEMBERED_SHAPES);
+    /* Only one that comes twice is kept, so that random ones do not sweep the host's cache. */
+    bool is_new = memo->hashes[place] != hash;
+    struct shape *shape = &memo->shapes[is_new ? PASSING_SHAPE : place];
+    memo->hashes[place] = hash;
+    if (is_new || !shape_matches(shape, addresses, lanes, phase, needs))
+        work_out(shape, addresses, lanes, phase, needs);
+    return shape;
 }
 
 ALWAYS_INLINE struct shape_needs needs_of(const struct core *core, const struct transfer *transfer,

@@ -18,7 +18,8 @@ static void count_packets(struct core *core, const struct step *step, enum use u
                           const struct access *access)
 {
     struct remote_demand demand = {access->owner->core};
-    EACH_GROUP (group, access->shape) {
+    EACH_LINE(group, access->shape)
+    {
         unsigned sectors = bit_count(group->sectors);
         demand.requests += use == USE_LOAD ? 1 : sectors + (use == USE_ATOMIC && sectors > 1);
         demand.replies += use == USE_STORE ? 0 : sectors;

@@ -33,16 +33,11 @@ static struct warmer warmer_of(const struct sm *sm, const struct needs *needs)
                            1 + needs->count / (sm->cycles_run + 16)};
 }
 
-ALWAYS_INLINE const char **need(const char **list, const void *start, size_t size)
+/* What does not fit is left out. */
+ALWAYS_INLINE void need(struct needs *needs, const void *start, size_t size)
 {
-    for (size_t byte = 0; byte < size; byte += NEED_BYTES)
-        *list++ = (const char *)start + byte;
-    return list;
-}
-
-ALWAYS_INLINE const char **need_some(const char **list, const void *start, size_t size)
-{
-    return need(list, start, min_u64(size, 32 * NEED_BYTES));
+    for (size_t byte = 0; byte < size && needs->count < MOST_NEEDS; byte += NEED_BYTES)
+        needs->places[needs->count++] = (const char *)start + byte;
 }
 
 ALWAYS_INLINE uint64_t coming_registers(const struct sm *sm, const struct warp *warp)
@@ -59,27 +54,26 @@ ALWAYS_INLINE const char *register_of(const struct sm *sm, const struct warp *wa
 static void list_needs(struct sm *sm, struct needs *needs)
 {
     const struct l1 *l1 = &sm->l1;
-    const char **list = needs->places;
-    list = need(list, sm, offsetof(struct core, fault));
-    list = need(list, &sm->design, offsetof(struct sm, timing) - offsetof(struct sm, design));
-    list = need(list, &sm->view, offsetof(struct sm, schedulers) - offsetof(struct sm, view));
-    list = need(list, sm->policy_states, sizeof *sm - offsetof(struct sm, policy_states));
+    needs->count = 0;
+    need(needs, sm, offsetof(struct core, fault));
+    need(needs, &sm->design, offsetof(struct sm, timing) - offsetof(struct sm, design));
+    need(needs, &sm->view, offsetof(struct sm, schedulers) - offsetof(struct sm, view));
+    need(needs, sm->policy_states, sizeof *sm - offsetof(struct sm, policy_states));
     for (const struct scheduler *each = sm->schedulers;
          each < sm->schedulers + sm->settings->sm_schedulers; each++) {
-        list = need(list, each, offsetof(struct scheduler, queues));
+        need(needs, each, offsetof(struct scheduler, queues));
         for (unsigned queue = 0; queue < COUNT_OF(each->queues); queue++)
-            list = need(list, &each->queues[queue][each->queue_heads[queue]], 1);
+            need(needs, &each->queues[queue][each->queue_heads[queue]], 1);
     }
-    list = need_some(list, sm->outboxes, sm->design->groups * sizeof *sm->outboxes);
-    list = need_some(list, &l1->ring[l1->answered & l1->ring_mask],
-                     (l1->made - l1->answered) * 2 * sizeof *l1->ring);
-    list = need_some(list, &l1->links[l1->links_resolved & l1->link_mask],
-                     (l1->links_made - l1->links_resolved) * 2 * sizeof *l1->links);
+    need(needs, sm->outboxes, sm->design->groups * sizeof *sm->outboxes);
+    need(needs, &l1->ring[l1->answered & l1->ring_mask],
+         (l1->made - l1->answered) * 2 * sizeof *l1->ring);
+    need(needs, &l1->links[l1->links_resolved & l1->link_mask],
+         (l1->links_made - l1->links_resolved) * 2 * sizeof *l1->links);
     if (sm->tenant)
-        list = need(list, sm->tenant, sizeof *sm->tenant);
+        need(needs, sm->tenant, sizeof *sm->tenant);
     if (sm->l1_sectors > l1->shape.sets)
-        list = need(list, l1->sets,
-                    min_u64(l1->shape.sets * sizeof *l1->sets, MOST_NEEDS / 3 * NEED_BYTES));
+        need(needs, l1->sets, l1->shape.sets * sizeof *l1->sets);
 
     /* One that has been ready for a whole epoch in vain will probably go on waiting. */
     uint64_t awake = sm->view.resident & sm->selected_slots, stuck = 0;
@@ -90,22 +84,19 @@ static void list_needs(struct sm *sm, struct needs *needs)
     }
     stuck &= ~sm->issuers;
     EACH_BIT (slot, awake)
-        list = need(list, &sm->timing[slot], 1);
+        need(needs, &sm->timing[slot], 1);
     EACH_BIT (slot, awake & ~stuck) {
-        list = need(list, &sm->core.warps[slot], 1);
-        list = need(list, sm->timing[slot].tokens, 1);
+        need(needs, &sm->core.warps[slot], 1);
+        need(needs, sm->timing[slot].tokens, 1);
     }
     sm->warm_slots = awake & ~sm->parked;
     EACH_BIT (slot, sm->warm_slots & ~stuck) {
         const struct warp *warp = &sm->core.warps[slot];
-        if (list + 3 + bit_count(coming_registers(sm, warp)) > needs->places + MOST_NEEDS)
-            break;
-        list = need(list, &warp->local, 1);
-        list = need(list, warp->state, 1);
+        need(needs, &warp->local, 1);
+        need(needs, warp->state, 1);
         EACH_BIT (number, coming_registers(sm, warp))
-            list = need(list, register_of(sm, warp, number), 1);
+            need(needs, register_of(sm, warp, number), 1);
     }
-    needs->count = list - needs->places;
 }
 
 /* Of the warps that an answer has woken. Asking for them all at once is far quicker than missing on
