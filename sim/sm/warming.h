@@ -66,10 +66,12 @@ static void list_needs(struct sm *sm, struct needs *needs)
             need(needs, &each->queues[queue][each->queue_heads[queue]], 1);
     }
     need(needs, sm->outboxes, sm->design->groups * sizeof *sm->outboxes);
-    need(needs, &l1->ring[l1->answered & l1->ring_mask],
-         (l1->made - l1->answered) * 2 * sizeof *l1->ring);
-    need(needs, &l1->links[l1->links_resolved & l1->link_mask],
-         (l1->links_made - l1->links_resolved) * 2 * sizeof *l1->links);
+    /* The requests that it has just sent will be answered, and about as many made. */
+    size_t sent = l1->sent - l1->answered;
+    need(needs, &l1->ring[l1->answered & l1->ring_mask], sent * sizeof *l1->ring);
+    need(needs, &l1->ring[l1->made & l1->ring_mask], sent * sizeof *l1->ring);
+    need(needs, &l1->links[l1->links_resolved & l1->link_mask], sent * sizeof *l1->links);
+    need(needs, &l1->links[l1->links_made & l1->link_mask], sent * sizeof *l1->links);
     if (sm->tenant)
         need(needs, sm->tenant, sizeof *sm->tenant);
     if (sm->l1_sectors > l1->shape.sets)
