@@ -12,11 +12,12 @@ static void shared_atomic(struct core *core, const struct step *step, const stru
     copy_operands(core, step, words);
     struct operation operation = step->op.operation;
     operation.space = SPACE_SHARED;
-    EACH_BIT (lane, access->shape->lanes) {
-        atomic_apply(operation, access->memory + access->shape->offsets[lane], words, lane);
-        for (unsigned i = 0; step->transfer.keeps_result && i < step->transfer.units; i++)
-            lanes_at(core, step->transfer.data[i])[lane] = words[i].lane[lane];
-    }
+    char *memory = access->memory;
+    const struct shape *shape = access->shape;
+    EACH_BIT (lane, shape->lanes)
+        atomic_apply(operation, memory + shape->offsets[lane], words, lane);
+    for (unsigned i = 0; step->transfer.keeps_result && i < step->transfer.units; i++)
+        write_row((row *)lanes_at(core, step->transfer.data[i]), &words[i], shape->lanes);
     if (operation.variant == VARIANT_MBARRIER)
         mbarriers_release(core, core->warp->block);
     if (core->grid->timed)
