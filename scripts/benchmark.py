@@ -107,11 +107,8 @@ def against_limit(warpsim: Warpsim, names: list[str], mode: str) -> dict[str, Ru
 
 def long_launches(warpsim: Warpsim, names: list[str], jobs: int) -> tuple[list[object], float]:
     """The counts, and the wall seconds of the launches of LEAST_WORK or more."""
-    with tempfile.TemporaryDirectory() as folder:
-        stopwatch = Path(folder) / "stopwatch.so"
-        flags = ["-D_GNU_SOURCE", "-shared", "-fPIC", "-I", ROOT, "-I", ROOT / "include"]
-        subprocess.run(["cc", *flags, SPEED / "stopwatch.c", "-o", stopwatch], check=True)
-        runs = run_all(warpsim, names, "--jobs", str(jobs), preload=stopwatch)
+    stopwatch = warpsim.path.resolve().parent / "validate" / "libwarpsim_stopwatch.so"
+    runs = run_all(warpsim, names, "--jobs", str(jobs), preload=stopwatch)
     return counts(runs), sum(
         float(seconds)
         for run in runs.values()
@@ -196,14 +193,17 @@ def run_loop(warpsim: Path, loop: str, *options: str) -> tuple[float, bytes, Jso
 def sampling(warpsim: Path) -> None:
     for loop in LOOPS:
         full_seconds, output, full = run_loop(warpsim, loop)
-        seconds, sampled_output, sampled = run_loop(warpsim, loop, "--sample")
+        # Short runs are noisy, so each counts as the quickest of three, taken in turn.
+        runs = [run_loop(warpsim, loop, mode) for mode in ["--sample", "--functional"] * 3]
+        seconds, sampled_output, sampled = min(runs[::2], key=lambda run: run[0])
+        functional_seconds = min(run[0] for run in runs[1::2])
         if sampled_output != output:
             raise SystemExit(f"--sample changed the output of {loop}")
         print(
             f"--sample, {loop}: cycles {sampled['cycles'] / full['cycles'] - 1:+.2%} "
             f"(bound {sampled['error_bound_cycles'] / sampled['cycles']:.1%}), "
             f"{full_seconds / seconds:.1f} times as fast as a full run, "
-            f"{seconds / run_loop(warpsim, loop, '--functional')[0]:.2f} times as long as --functional"
+            f"{seconds / functional_seconds:.2f} times as long as --functional"
         )
 
 

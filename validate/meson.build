@@ -53,6 +53,12 @@ shared_module('warpsim_repeater', 'trace/repeater.c', 'native/power.c',
   dependencies: [cc.find_library('dl', required: false), dependency('threads')],
 )
 
+# For scripts/benchmark.py.
+shared_module('warpsim_stopwatch', 'trace/stopwatch.c',
+  include_directories: includes, override_options: 'b_sanitize=none',
+  dependencies: cc.find_library('dl', required: false),
+)
+
 # Linked statically, so that the helper needs only the driver, wherever the Toolkit is.
 cudart = dependency('cuda', version: '>=12.8', modules: ['cudart_static', 'cudart'],
   include_type: 'system', required: get_option('cuda'),
