@@ -53,6 +53,7 @@ struct sampler {
 
     /* All launches are timed in rounds, whose first half warms the caches. These count launches. */
     uint64_t launches, period, round, round_start, next_round, warm_from, round_end;
+    uint64_t cold_turns; /* the most that a loop has needed to warm them at its start */
     bool measures;
     double expected_cycles, measured_cycles; /* of this round's second half */
 };
@@ -167,20 +168,22 @@ static struct timings *kind_of(struct group *group, const struct counters *count
     return nearest;
 }
 
-/* A round lasts for two turns of the program's loop. It waits until that is a small share of the
- * launches, and until they have doubled since the round before. */
+/* Each half of a round lasts for a turn of the program's loop, or for one with each of its batches.
+ * It waits until that is a small share of the launches, and until they have doubled since the round
+ * before. */
 static bool is_in_round(struct sampler *sampler, struct group *group)
 {
     uint64_t now = ++sampler->launches;
     if (group->launches++ >= REGULAR_LAUNCHES)
         sampler->period = max_u64(sampler->period, now - group->latest_launch);
     group->latest_launch = now;
-    if (now >= sampler->next_round && sampler->period && 2 * sampler->period <= now / ROUND_SHARE) {
+    uint64_t half = sampler->period * sampler->cold_turns;
+    if (now >= sampler->next_round && half && 2 * half <= now / ROUND_SHARE) {
         sampler->round++;
         sampler->round_start = now;
         sampler->expected_cycles = sampler->measured_cycles = 0;
-        sampler->warm_from = now + sampler->period;
-        sampler->round_end = now + 2 * sampler->period;
+        sampler->warm_from = now + half;
+        sampler->round_end = now + 2 * half;
         sampler->next_round = 2 * now;
         sampler->period = 0;
     }
@@ -378,6 +381,8 @@ uint64_t sampler_launch_ended(struct sampler *sampler, struct execution *executi
     bool is_cold =
         !kind->warm && warm_up_goes_on(&kind->warm_up, &execution->result.counters, repeats,
                                        sampler->fetched_bytes, &sampler->gpu->settings);
+    if (is_cold)
+        sampler->cold_turns = max_u64(sampler->cold_turns, kind->warm_up.launches);
     if (sampler->measures || !timings_suffice(kind))
         timings_add(kind, &execution->result, sampler->round, is_cold);
     return sampler->waves.cycles;

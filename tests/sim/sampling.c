@@ -160,6 +160,21 @@ START_TEST(the_first_pass_over_batches_does_not_stand_for_later_ones)
     ck_assert_uint_ge(compared(batches).estimated, 90);
 }
 
+/* These do not all fit in L2, but a short round would meet just those that were timed last. */
+static void many_batches(struct bench *bench)
+{
+    set_turns(bench, 1);
+    for (size_t step = 0; step < 3000; step++) {
+        bench->first_word = step % 24 * BLOCKS * THREADS;
+        launch(bench, CHURN, BLOCKS);
+    }
+}
+
+START_TEST(a_round_does_not_trust_what_earlier_timings_left_in_l2)
+{
+    ck_assert_uint_ge(compared(many_batches).estimated, 2900);
+}
+
 static uint64_t cycles_of_scatter(struct bench *bench, uint32_t lanes_on_a_word)
 {
     for (uint32_t i = 0; i < THREADS; i++)
@@ -270,6 +285,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, most_launches_of_a_loop_are_estimated);
     tcase_add_test(tests, the_first_pass_over_batches_does_not_stand_for_later_ones);
+    tcase_add_test(tests, a_round_does_not_trust_what_earlier_timings_left_in_l2);
     tcase_add_test(tests, a_round_of_timing_finds_a_change_that_the_counts_hide);
     tcase_add_test(tests, a_launch_whose_work_changes_is_timed_again);
     tcase_add_test(tests, a_launch_on_the_same_input_is_not_computed_again);
