@@ -8,6 +8,7 @@ import argparse
 import math
 import os
 import re
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ from corpus import (
     ROOT,
     UNSEEN,
     Json,
+    build,
     has_toolkit,
     records,
     replace_text,
@@ -36,6 +38,7 @@ SHORTEST = 20_000  # cycles; below this the launch overhead dominates
 FEWEST_L2_SECTORS = 500_000  # the card's counter carries some 44,000 of background traffic
 QUICK = ["little_law", "nbody", "pointer_chase", "softmax", "vector_add", "warp_intrinsics"]
 TOLERANCE = 1.0  # points by which a launch's error may exceed the page's
+LIFETIME_RATIO, LIFETIME_TOLERANCE = 1.60, 0.15  # the first is an H200's
 
 
 @dataclass
@@ -196,16 +199,22 @@ def form_parts(warpsim: Path) -> dict[str, str]:
     return {"forms": by_row(sets)}
 
 
-def kind_parts(warpsim: Path) -> dict[str, str]:
-    write_programs("aside", BUILT / "aside")
-    launches = replay(
-        warpsim, CORPUS / "generated" / "aside", "h200", sources=BUILT / "aside", shortest=0
-    )
+def by_kind(launches: list[Launch]) -> str:
     sets: dict[str, list[Launch]] = {}
     for launch in launches:
         sets.setdefault(f"`{launch.real['kernel'].split('_')[0]}`", []).append(launch)
     short = [launch for launch in launches if launch.real["cycles"] < SHORTEST]
-    return {"kinds": by_row(sets | {f"Those under {SHORTEST:,} cycles": short, "All": launches})}
+    return by_row(sets | {f"Those under {SHORTEST:,} cycles": short, "All": launches})
+
+
+def kind_parts(warpsim: Path) -> dict[str, str]:
+    write_programs("aside", BUILT / "aside")
+    folder = CORPUS / "generated" / "aside"
+    tables = {
+        gpu: by_kind(replay(warpsim, folder, gpu, sources=BUILT / "aside", shortest=0))
+        for gpu in GPUS
+    }
+    return {"kinds": "\n\n".join(f"On `{gpu}`:\n\n{text}" for gpu, text in tables.items())}
 
 
 def hopper_parts(warpsim: Path) -> dict[str, str]:
@@ -229,6 +238,14 @@ def write_parts(parts: dict[str, str]) -> None:
     print(next(iter(parts.values())), flush=True)
 
 
+def lifetime_ratio(warpsim: Path) -> float:
+    """A block's longest warp over its shortest, in the probe's first kernel."""
+    program = build(CORPUS / "probes" / "warp_lifetimes.cu")
+    command = [warpsim.resolve(), "exec", "--gpu", "h200", "--launches", "0-1", "--", program]
+    output = subprocess.check_output(list(map(str, command)), stderr=subprocess.DEVNULL, text=True)
+    return float(output.splitlines()[0].split()[-1])
+
+
 def check(warpsim: Path) -> None:
     """Prints TAP."""
     if not has_toolkit():
@@ -238,7 +255,7 @@ def check(warpsim: Path) -> None:
         re.findall(r"^\| (\w+ \d+) \|.*?\| ([-+][\d.]+)%", PAGE.read_text(), re.MULTILINE)
     )
     launches = replay(warpsim, CORPUS, GPUS[0], QUICK)
-    print(f"1..{len(launches)}")
+    print(f"1..{len(launches) + 1}")
     for number, launch in enumerate(launches, 1):
         verdict = (
             "ok" if abs(launch.error) <= abs(float(stated[launch.name])) + TOLERANCE else "not ok"
@@ -246,6 +263,9 @@ def check(warpsim: Path) -> None:
         print(
             f"{verdict} {number} - {launch.name}: {launch.error:+.1f}%, and the page says {stated[launch.name]}%"
         )
+    ratio = lifetime_ratio(warpsim)
+    verdict = "ok" if abs(ratio - LIFETIME_RATIO) <= LIFETIME_TOLERANCE else "not ok"
+    print(f"{verdict} {len(launches) + 1} - lifetimes differ by {ratio}, against {LIFETIME_RATIO}")
 
 
 def main() -> None:

@@ -270,7 +270,7 @@ fitted:
   dram.write_batch: 112
   dram.turnaround_cycles: 110
   dispatch.exit_cycles: 30
-  l2.link_bytes: 640
+  l2.link_bytes: 704
   l2.even_bytes: 64KiB
   l1.merge_requests: 30
   gpc.merge_backlog: 400

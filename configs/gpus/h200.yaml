@@ -46,6 +46,8 @@ fitted:
   memcpy.pageable_gb_per_s: 14
   gpu.launch_cycles: 2850 # it varies with the host: 2,600 to 3,100 were seen
   l2.request_interval: 1.16
-  l2.link_bytes: 752
+  l1.cold_cycles: 900
+  l1.translation_bytes: 1GiB
+  l2.link_bytes: 827
   l2.even_bytes: 16KiB
   l2.cold_dirty_fraction: 0.037

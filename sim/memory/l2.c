@@ -338,6 +338,8 @@ ALWAYS_INLINE double serve(const struct visit *visit, unsigned near_side, unsign
         return done;
     if (kind == TOUCH_WRITE) {
         done = later(later(done, write_slice(visit, near, false)), cross(visit, near, sectors));
+        /* Its confirmation comes back the other way. */
+        done = later(done, cross(visit, home, 0));
     } else {
         /* Atomics crowd on a few lines, and the card shows no limit but the slices' own. */
         count(visit, sectors, sectors);

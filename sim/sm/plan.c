@@ -251,6 +251,10 @@ static void plan_control_bits(struct planner *planner, struct bundle_plan *bundl
     /* A second pass through the pipe is not in the stall count. */
     if (machine->timing == TIMING_IMAD_WIDE)
         bundle->extra_passes = (unsigned)planner->settings->timing[TIMING_IMAD].interval;
+    /* redux.latency includes the move out of a uniform register, which is an instruction here. */
+    if (machine->timing == TIMING_REDUX)
+        bundle->latency -=
+            min_u64(planner->settings->timing[TIMING_INT].latency, bundle->latency - 1);
     bundle->yields = machine->yield;
     bundle->reads_mask = machine->reads_mask;
     bundle->stall = max_u64(machine->stall, machine->yield ? 2 : 1) + bundle->extra_passes;
