@@ -175,6 +175,7 @@ enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = LINE_BYTES / SECTOR_B
     X(l2, partitions,              COUNT, 1, 2,           "a line homed in the far one is copied to the near one")     \
     X(l2, even_bytes,              COUNT, 0, 1 << 30,     "stretches of this size use the slices evenly; 0 for none")         \
     X(l2, latency,                 COUNT, 2, 1e5,         "from a load's issue to its use, on a hit in the near partition") \
+    X(l2, sector_latency,          REAL,  0, 1e5,         "added to that for each sector after a read's first")       \
     X(l2, far_cycles,              COUNT, 0, 1e5,         "added by a trip to the far partition")                      \
     X(l2, far_atomic_cycles,       COUNT, 0, 1e5,         "added to that by an atomic")                                \
     X(l2, slice_bytes,             REAL,  0.1, 4096,      "a cycle, read or written by a slice")                       \

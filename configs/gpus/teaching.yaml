@@ -46,6 +46,7 @@ assumed:
   l2.slices: 1
   l2.partitions: 1
   l2.latency: 200
+  l2.sector_latency: 0
   l2.far_cycles: 0
   dram.gb_per_s: 32
   dram.write_gb_per_s: 32

@@ -120,7 +120,8 @@ static void add_line(struct copy *copy, uint64_t address, uint32_t size)
         .hint = {eviction_of(core, EVICT_UNCHANGED, source_of(copy, BULK_POLICY), address, line),
                  copy->fetch},
     };
-    if (op == OP_BULK_LOAD) /* as a card's counters show for rows that start within a line */
+    /* As a card's counters show for rows that start within a line. */
+    if (op != OP_BULK_PREFETCH && !copy->operation.variant)
         touch.sectors = sectors_rounded(touch.sectors, 2);
     if (op == OP_BULK_STORE) {
         touch.kind = copy->operation.variant ? TOUCH_ATOMIC : TOUCH_WRITE;

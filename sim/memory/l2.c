@@ -204,13 +204,17 @@ ALWAYS_INLINE double read_home(const struct visit *visit, struct slice *home, ui
     return later(start, ready);
 }
 
-/* A packet's header takes as long as a sector. Each store has its own, but answers share packets of
- * a line's size. */
-ALWAYS_INLINE double cross(const struct visit *visit, struct slice *from, uint8_t sectors)
+/* A packet's header takes as long as a sector. */
+ALWAYS_INLINE double cross(const struct visit *visit, struct slice *from, double sectors,
+                           double headers)
 {
-    double count = bit_count(sectors);
-    double headers = visit->touch->kind == TOUCH_WRITE ? 1 : count / LINE_SECTORS;
-    return occupy(&from->link_free, visit->now, (count + headers) * visit->l2->link_cycles);
+    return occupy(&from->link_free, visit->now, (sectors + headers) * visit->l2->link_cycles);
+}
+
+/* Each store has a header of its own, but answers and confirmations share one for each line. */
+ALWAYS_INLINE double shared_headers(uint8_t sectors)
+{
+    return (double)bit_count(sectors) / LINE_SECTORS;
 }
 
 ALWAYS_INLINE double read_far(const struct visit *visit, struct slice *near, struct slice *home)
@@ -222,7 +226,8 @@ ALWAYS_INLINE double read_far(const struct visit *visit, struct slice *near, str
     double ready = filled_at(visit, &set->tags, way);
     count(visit, sectors, sectors & ~missing);
     if (missing) {
-        double fetched = later(read_home(visit, home, missing), cross(visit, home, missing));
+        double fetched = later(read_home(visit, home, missing),
+                               cross(visit, home, bit_count(missing), shared_headers(missing)));
         ready = later(ready, fetched + (double)visit->l2->settings->l2_far_cycles);
         set->tags.valid[way] |= missing;
         set->tags.filled[way] = (uint32_t)(uint64_t)ready;
@@ -244,7 +249,8 @@ ALWAYS_INLINE double mark_dirty(const struct visit *visit, struct slice *home, s
                                 unsigned way)
 {
     struct cache_set *tags = &set->tags;
-    uint8_t sectors = visit->touch->sectors,
+    /* The copy unit's stores can bring sectors that are all masked out. */
+    uint8_t sectors = visit->touch->sectors & ~whole_sectors(~visit->touch->words),
             partial = (tags->partial[way] | sectors) & ~tags->valid[way];
     bool newly_dirty = !tags->dirty[way], newly_partial = partial && !tags->partial[way];
     tags->dirty[way] |= sectors;
@@ -325,7 +331,8 @@ ALWAYS_INLINE double serve(const struct visit *visit, unsigned near_side, unsign
     enum touch_kind kind = visit->touch->kind;
     uint8_t sectors = visit->touch->sectors;
     if (kind != TOUCH_WRITE && kind != TOUCH_ATOMIC)
-        return near == home ? read_home(visit, home, sectors) : read_far(visit, near, home);
+        return (near == home ? read_home(visit, home, sectors) : read_far(visit, near, home)) +
+               (bit_count(sectors) - 1) * settings->l2_sector_latency;
 
     double done = kind == TOUCH_WRITE ? write_slice(visit, home, true) : update_home(visit, home);
     /* A store enters at the near slice, and one of parts of sectors brings a mask. */
@@ -337,9 +344,10 @@ ALWAYS_INLINE double serve(const struct visit *visit, unsigned near_side, unsign
     if (near == home)
         return done;
     if (kind == TOUCH_WRITE) {
-        done = later(later(done, write_slice(visit, near, false)), cross(visit, near, sectors));
+        done = later(later(done, write_slice(visit, near, false)),
+                     cross(visit, near, bit_count(sectors), 1));
         /* Its confirmation comes back the other way. */
-        done = later(done, cross(visit, home, 0));
+        done = later(done, cross(visit, home, 0, shared_headers(sectors)));
     } else {
         /* Atomics crowd on a few lines, and the card shows no limit but the slices' own. */
         count(visit, sectors, sectors);
