@@ -200,7 +200,7 @@ fitted:
   sm.switch_cycles: 5
   sm.converge_cycles: 9
   lsu.return_bytes: 100
-  l1.cold_cycles: 1400
+  l1.cold_cycles: 1100
   texture.latency: 92
   texture.sample_cycles: 29
   texture.interval: 4

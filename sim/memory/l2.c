@@ -5,6 +5,9 @@
  * the pace. */
 #include "sim/memory/l2.h"
 
+/* A store's mask has a bit for each byte of the line. */
+#define MASK_SECTORS (LINE_SECTORS / 8.0)
+
 /* A fill time is 32 bits; one further ahead than this has wrapped, and is long past. */
 enum { LONGEST_FILL = 1 << 24 };
 
@@ -336,7 +339,8 @@ ALWAYS_INLINE double serve(const struct visit *visit, unsigned near_side, unsign
 
     double done = kind == TOUCH_WRITE ? write_slice(visit, home, true) : update_home(visit, home);
     /* A store enters at the near slice, and one of parts of sectors brings a mask. */
-    if (kind == TOUCH_WRITE && whole_sectors(visit->touch->words) != sectors)
+    bool masked = kind == TOUCH_WRITE && whole_sectors(visit->touch->words) != sectors;
+    if (masked)
         done = later(done, occupy(&near->entry_free, visit->now,
                                   (bit_count(sectors) + 1) * settings->l2_packet_cycles));
     if (settings->l2_partitions > 1 && (near == home || kind == TOUCH_ATOMIC))
@@ -345,7 +349,7 @@ ALWAYS_INLINE double serve(const struct visit *visit, unsigned near_side, unsign
         return done;
     if (kind == TOUCH_WRITE) {
         done = later(later(done, write_slice(visit, near, false)),
-                     cross(visit, near, bit_count(sectors), 1));
+                     cross(visit, near, bit_count(sectors) + masked * MASK_SECTORS, 1));
         /* Its confirmation comes back the other way. */
         done = later(done, cross(visit, home, 0, shared_headers(sectors)));
     } else {
