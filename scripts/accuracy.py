@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
+from lessons import gains, validated
 from mixes import write_programs
 
 from corpus import (
@@ -39,6 +40,7 @@ FEWEST_L2_SECTORS = 500_000  # the card's counter carries some 44,000 of backgro
 QUICK = ["little_law", "nbody", "pointer_chase", "softmax", "vector_add", "warp_intrinsics"]
 TOLERANCE = 1.0  # points by which a launch's error may exceed the page's
 LIFETIME_RATIO, LIFETIME_TOLERANCE = 1.60, 0.15  # the first is an H200's
+GAIN_TOLERANCE = 0.25
 
 
 @dataclass
@@ -189,14 +191,34 @@ def corpus_parts(warpsim: Path) -> dict[str, str]:
     return {"summary": summary(sets)} | {name: listing(results[name]) for name in folders}
 
 
+def examples(warpsim: Path, gpu: str) -> list[Launch]:
+    return [
+        Launch("", {"cycles": simulated}, {"cycles": real})
+        for simulated, real in validated(warpsim, gpu, "*")
+    ]
+
+
 def form_parts(warpsim: Path) -> dict[str, str]:
     sets = {
-        "Built for sm_80, so that its PTX is assembled": replay(
-            warpsim, CORPUS, GPUS[0], arch="sm_80"
-        ),
-        "From PTX, with `--isa ptx`": replay(warpsim, CORPUS, GPUS[0], isa="ptx"),
+        "The corpus built for sm_80, so that its PTX is assembled, h100": replay(
+            warpsim, CORPUS, "h100", arch="sm_80"
+        )
     }
+    for name, folder in {"The corpus": CORPUS, "The unseen programs": UNSEEN}.items():
+        for gpu in GPUS:
+            sets[f"{name} with `--isa ptx`, {gpu}"] = replay(warpsim, folder, gpu, isa="ptx")
+    sets |= {f"The examples from the IR, {gpu}": examples(warpsim, gpu) for gpu in GPUS}
     return {"forms": by_row(sets)}
+
+
+def gain_parts(warpsim: Path) -> dict[str, str]:
+    by_gpu = [gains(warpsim, gpu) for gpu in GPUS]
+    head = ["", *(title for gpu in GPUS for title in (gpu.upper(), f"`{gpu}`, from the IR"))]
+    rows = [
+        [name, *(f"{x:.2f}" for own in by_gpu for x in (own[name].real, own[name].simulated))]
+        for name in by_gpu[0]
+    ]
+    return {"gains": table([head, *rows])}
 
 
 def by_kind(launches: list[Launch]) -> str:
@@ -226,7 +248,13 @@ def hopper_parts(warpsim: Path) -> dict[str, str]:
     return {"hopper": f"{by_row(results)}\n\n{choice}", "hopper launches": listing(results)}
 
 
-PARTS = {"corpus": corpus_parts, "forms": form_parts, "kinds": kind_parts, "hopper": hopper_parts}
+PARTS = {
+    "corpus": corpus_parts,
+    "forms": form_parts,
+    "gains": gain_parts,
+    "kinds": kind_parts,
+    "hopper": hopper_parts,
+}
 
 
 def write_parts(parts: dict[str, str]) -> None:
@@ -255,17 +283,30 @@ def check(warpsim: Path) -> None:
         re.findall(r"^\| (\w+ \d+) \|.*?\| ([-+][\d.]+)%", PAGE.read_text(), re.MULTILINE)
     )
     launches = replay(warpsim, CORPUS, GPUS[0], QUICK)
-    print(f"1..{len(launches) + 1}")
-    for number, launch in enumerate(launches, 1):
-        verdict = (
-            "ok" if abs(launch.error) <= abs(float(stated[launch.name])) + TOLERANCE else "not ok"
+    results = [
+        (
+            abs(launch.error) <= abs(float(stated[launch.name])) + TOLERANCE,
+            f"{launch.name}: {launch.error:+.1f}%, and the page says {stated[launch.name]}%",
         )
-        print(
-            f"{verdict} {number} - {launch.name}: {launch.error:+.1f}%, and the page says {stated[launch.name]}%"
-        )
+        for launch in launches
+    ]
     ratio = lifetime_ratio(warpsim)
-    verdict = "ok" if abs(ratio - LIFETIME_RATIO) <= LIFETIME_TOLERANCE else "not ok"
-    print(f"{verdict} {len(launches) + 1} - lifetimes differ by {ratio}, against {LIFETIME_RATIO}")
+    results.append(
+        (
+            abs(ratio - LIFETIME_RATIO) <= LIFETIME_TOLERANCE,
+            f"lifetimes differ by {ratio}, against {LIFETIME_RATIO}",
+        )
+    )
+    results += [
+        (
+            abs(gain.simulated / gain.real - 1) <= GAIN_TOLERANCE,
+            f"{name} gains {gain.simulated:.2f}, against {gain.real:.2f}",
+        )
+        for name, gain in gains(warpsim, GPUS[0]).items()
+    ]
+    print(f"1..{len(results)}")
+    for number, (passed, text) in enumerate(results, 1):
+        print(f"{'ok' if passed else 'not ok'} {number} - {text}")
 
 
 def main() -> None:

@@ -211,7 +211,7 @@ fitted:
   icache.bytes: 32KiB
   l2.write_interval: 1.2
   l2.packet_cycles: 1.45
-  l2.sector_latency: 3
+  l2.sector_latency: 1
   l2.far_atomic_cycles: 30
   l2.partial_cycles: 1.05
   l2.dirty_fraction: 0.5
