@@ -65,6 +65,7 @@ assumed:
   l2.slices: 12
   l2.partitions: 1
   l2.latency: 160
+  l2.sector_latency: 0
   l2.far_cycles: 0
   l2.slice_bytes: 32
   l2.fence_cycles: 160
