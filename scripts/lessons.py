@@ -24,7 +24,7 @@ def gain(slow: Cycles, fast: Cycles, times_the_work: int = 1) -> Gain:
 
 
 def report(warpsim: Path, *arguments: str | Path) -> Json:
-    command = [warpsim, *arguments, "--json", "-"]
+    command = [warpsim.resolve(), *arguments, "--json", "-"]
     parsed: Json = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
     return parsed
 
@@ -49,13 +49,14 @@ def twins(warpsim: Path, gpu: str) -> list[Cycles]:
 def gains(warpsim: Path, gpu: str) -> dict[str, Gain]:
     one_warp, _, six_warps, _, six_chains = validated(warpsim, gpu, "latency_hiding")
     full, half, quarter = validated(warpsim, gpu, "occupancy_shared")
+    naive, in_tiles = validated(warpsim, gpu, "matmul")
     split, whole, dense, stride_2, stride_8, direct, tiled, padded = twins(warpsim, gpu)
     return {
         "Six warps in place of one": gain(one_warp, six_warps, 6),
         "Six chains in place of one": gain(one_warp, six_chains),
         "Occupancy from 25% to 50%": gain(quarter, half),
         "Occupancy from 50% to 100%": gain(half, full),
-        "A product in tiles": gain(*validated(warpsim, gpu, "matmul")),
+        "A product in tiles": gain(naive, in_tiles),
         "A branch that splits no warp †": gain(split, whole),
         "Stride 1 in place of 2 †": gain(stride_2, dense, 2),
         "Stride 1 in place of 8 †": gain(stride_8, dense, 8),
