@@ -40,7 +40,7 @@ FEWEST_L2_SECTORS = 500_000  # the card's counter carries some 44,000 of backgro
 QUICK = ["little_law", "nbody", "pointer_chase", "softmax", "vector_add", "warp_intrinsics"]
 TOLERANCE = 1.0  # points by which a launch's error may exceed the page's
 LIFETIME_RATIO, LIFETIME_TOLERANCE = 1.60, 0.15  # the first is an H200's
-GAIN_TOLERANCE = 0.25
+GAIN_TOLERANCE, TRAFFIC_TOLERANCE = 0.25, 0.05
 
 
 @dataclass
@@ -289,6 +289,14 @@ def check(warpsim: Path) -> None:
             f"{launch.name}: {launch.error:+.1f}%, and the page says {stated[launch.name]}%",
         )
         for launch in launches
+    ]
+    (copies,) = replay(warpsim, HOPPER, GPUS[0], ["tma_transpose"])  # its rows are not aligned
+    results += [
+        (
+            copies.gap(key) <= TRAFFIC_TOLERANCE * copies.real[key],
+            f"{copies.name}: {key} is {copies.simulated[key]}, against {copies.real[key]}",
+        )
+        for key in ("l2_sectors", "dram_read_bytes")
     ]
     ratio = lifetime_ratio(warpsim)
     results.append(
