@@ -28,6 +28,7 @@ from corpus import (
     Json,
     build,
     has_toolkit,
+    print_tap,
     records,
     replace_text,
     simulate,
@@ -312,9 +313,7 @@ def check(warpsim: Path) -> None:
         )
         for name, gain in gains(warpsim, GPUS[0]).items()
     ]
-    print(f"1..{len(results)}")
-    for number, (passed, text) in enumerate(results, 1):
-        print(f"{'ok' if passed else 'not ok'} {number} - {text}")
+    print_tap(results)
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from corpus import CORPUS, Json, build, has_toolkit
+from corpus import CORPUS, Json, build, has_toolkit, print_tap
 
 SLIPS = CORPUS / "slips"
 MOST_FACTOR = 1.3  # between a finding's gain and the card's
@@ -115,9 +115,7 @@ def main() -> int:
         results = check_slips(warpsim, args.names, args.time)
     else:
         results = check_counters(warpsim, args.names)
-    print(f"1..{len(results)}")
-    for number, (right, text) in enumerate(results, 1):
-        print(f"{'ok' if right else 'not ok'} {number} - {text}")
+    print_tap(results)
     return int(not all(right for right, _ in results))
 
 

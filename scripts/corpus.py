@@ -62,6 +62,12 @@ def replace_text(path: Path, text: str) -> None:
     partial.replace(path)
 
 
+def print_tap(results: list[tuple[bool, str]]) -> None:
+    print(f"1..{len(results)}")
+    for number, (passed, text) in enumerate(results, 1):
+        print(f"{'ok' if passed else 'not ok'} {number} - {text}")
+
+
 def records(folder: Path, gpu: str) -> dict[str, Json]:
     programs: dict[str, Json] = json.loads((folder / f"{gpu}.json").read_text())["programs"]
     return programs

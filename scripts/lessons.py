@@ -2,25 +2,23 @@
 
 import json
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from corpus import CORPUS, ROOT, Json, records
 
 EXAMPLES = ROOT / "configs" / "examples"
 
 
-@dataclass
-class Gain:
+class Figure(NamedTuple):
     simulated: float
     real: float
 
 
-Cycles = tuple[float, float]  # simulated, real
-
-
-def gain(slow: Cycles, fast: Cycles, times_the_work: int = 1) -> Gain:
-    return Gain(times_the_work * slow[0] / fast[0], times_the_work * slow[1] / fast[1])
+def gain(slow: Figure, fast: Figure, times_the_work: int = 1) -> Figure:
+    return Figure(
+        times_the_work * slow.simulated / fast.simulated, times_the_work * slow.real / fast.real
+    )
 
 
 def report(warpsim: Path, *arguments: str | Path) -> Json:
@@ -29,24 +27,25 @@ def report(warpsim: Path, *arguments: str | Path) -> Json:
     return parsed
 
 
-def validated(warpsim: Path, gpu: str, names: str) -> list[Cycles]:
+def validated(warpsim: Path, gpu: str, names: str) -> list[Figure]:
     record = ROOT / "validate" / "records" / f"{gpu}.json"
     configs = sorted(EXAMPLES.glob(f"{names}.yaml"))
     results = report(warpsim, "validate", "--replay", record, *configs)["results"]
     cycles = [kernel["cycles"] for result in results for kernel in result["kernels"]]
-    return [(both["simulator"], both["gpu"]) for both in cycles]
+    return [Figure(both["simulator"], both["gpu"]) for both in cycles]
 
 
-def twins(warpsim: Path, gpu: str) -> list[Cycles]:
+def twins(warpsim: Path, gpu: str) -> list[Figure]:
     """Divergence was timed on an H200 only, which has the H100's SMs."""
     simulated = report(warpsim, "run", CORPUS / "lessons.yaml", "--cold", "--gpu", gpu)
     real = json.loads((CORPUS / "slips" / "h200.json").read_text())["cycles"]["divergence"][:2]
     for program in ("strided_copy", "transpose"):
         real += [launch["cycles"] for launch in records(CORPUS, gpu)[program]["launches"][:3]]
-    return list(zip((launch["cycles"] for launch in simulated["launches"]), real, strict=True))
+    pairs = zip(simulated["launches"], real, strict=True)
+    return [Figure(launch["cycles"], cycles) for launch, cycles in pairs]
 
 
-def gains(warpsim: Path, gpu: str) -> dict[str, Gain]:
+def gains(warpsim: Path, gpu: str) -> dict[str, Figure]:
     one_warp, _, six_warps, _, six_chains = validated(warpsim, gpu, "latency_hiding")
     full, half, quarter = validated(warpsim, gpu, "occupancy_shared")
     naive, in_tiles = validated(warpsim, gpu, "matmul")
