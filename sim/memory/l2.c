@@ -207,11 +207,10 @@ ALWAYS_INLINE double read_home(const struct visit *visit, struct slice *home, ui
     return later(start, ready);
 }
 
-/* A packet's header takes as long as a sector. */
-ALWAYS_INLINE double cross(const struct visit *visit, struct slice *from, double sectors,
-                           double headers)
+/* The length is in sectors, and a packet's header counts as one. */
+ALWAYS_INLINE double cross(const struct visit *visit, struct slice *from, double length)
 {
-    return occupy(&from->link_free, visit->now, (sectors + headers) * visit->l2->link_cycles);
+    return occupy(&from->link_free, visit->now, length * visit->l2->link_cycles);
 }
 
 /* Each store has a header of its own, but answers and confirmations share one for each line. */
@@ -230,7 +229,7 @@ ALWAYS_INLINE double read_far(const struct visit *visit, struct slice *near, str
     count(visit, sectors, sectors & ~missing);
     if (missing) {
         double fetched = later(read_home(visit, home, missing),
-                               cross(visit, home, bit_count(missing), shared_headers(missing)));
+                               cross(visit, home, bit_count(missing) + shared_headers(missing)));
         ready = later(ready, fetched + (double)visit->l2->settings->l2_far_cycles);
         set->tags.valid[way] |= missing;
         set->tags.filled[way] = (uint32_t)(uint64_t)ready;
@@ -349,9 +348,9 @@ ALWAYS_INLINE double serve(const struct visit *visit, unsigned near_side, unsign
         return done;
     if (kind == TOUCH_WRITE) {
         done = later(later(done, write_slice(visit, near, false)),
-                     cross(visit, near, bit_count(sectors) + masked * MASK_SECTORS, 1));
+                     cross(visit, near, bit_count(sectors) + masked * MASK_SECTORS + 1));
         /* Its confirmation comes back the other way. */
-        done = later(done, cross(visit, home, 0, shared_headers(sectors)));
+        done = later(done, cross(visit, home, shared_headers(sectors)));
     } else {
         /* Atomics crowd on a few lines, and the card shows no limit but the slices' own. */
         count(visit, sectors, sectors);
